@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25...4.1)
+project(rloracle VERSION 0.1.0 LANGUAGES CXX)
+
+option(RLORACLE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(RLORACLE_BENCHMARKS "Offer the benchmark targets" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/dependencies.cmake)
+include(cmake/library.cmake)
+
+# Each folder's CMakeLists.txt names what it may use. Nothing depends on a later line.
+foreach(folder
+    reference/core reference/io reference/rules reference/sampling
+    solvers/linear solvers/values solvers/control solvers/gradients solvers/moments solvers/solve
+    cases
+    golden/format golden/verify golden/generate golden/statistics golden/judge
+    tools/cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(RLORACLE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,22 @@
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(Eigen3 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(TBB CONFIG REQUIRED)
+
+# These ship no CMake package.
+function(rloracle_find name header)
+  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+  add_library(rloracle::${name} INTERFACE IMPORTED GLOBAL)
+  target_include_directories(rloracle::${name} INTERFACE ${${name}_INCLUDE_DIR})
+  if(ARGN)
+    find_library(${name}_LIBRARY ${ARGN} REQUIRED)
+    target_link_libraries(rloracle::${name} INTERFACE ${${name}_LIBRARY})
+  endif()
+endfunction()
+
+rloracle_find(gmp gmp.h gmp)
+rloracle_find(mpfr mpfr.h mpfr)
+rloracle_find(csv csv.h csv)
+rloracle_find(random123 Random123/philox.h)

@@ -1,0 +1,37 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+# Without contraction into fused operations, seeded samples are the same on every processor.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cpp CONTENT "")
+add_library(rloracle_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+target_link_libraries(rloracle_precompiled PRIVATE Boost::headers fmt::fmt rloracle::gmp)
+target_precompile_headers(rloracle_precompiled PRIVATE
+  <algorithm> <functional> <map> <optional> <span> <string> <unordered_map> <variant> <vector>
+  <boost/multiprecision/gmp.hpp> <fmt/format.h>)
+
+# rloracle_library(NAME [USES libraries...] [PRIVATE external targets...])
+#
+# Makes the sources below the current folder a library whose headers are "rloracle/NAME/...".
+# Each library has an include root of its own, so a header of a library that is not among USES,
+# directly or through another, cannot be included.
+function(rloracle_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PRIVATE")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(rloracle_${name} STATIC ${sources})
+  set_target_properties(rloracle_${name} PROPERTIES LINKER_LANGUAGE CXX)
+
+  set(root ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${root}/rloracle)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/rloracle/${name} SYMBOLIC)
+  target_include_directories(rloracle_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
+
+  list(TRANSFORM arg_USES PREPEND rloracle_)
+  target_link_libraries(rloracle_${name}
+    PUBLIC ${arg_USES} Boost::headers fmt::fmt rloracle::gmp
+    PRIVATE ${arg_PRIVATE})
+  target_precompile_headers(rloracle_${name} REUSE_FROM rloracle_precompiled)
+endfunction()

@@ -1,0 +1,1 @@
+rloracle_library(core PRIVATE TBB::tbb rloracle::mpfr)

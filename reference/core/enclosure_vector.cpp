@@ -1,0 +1,172 @@
+#include "rloracle/core/enclosure_vector.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "rloracle/core/parallel.hpp"
+
+namespace rloracle {
+namespace {
+
+/// A number that every prime shared by the denominator and one of the nonzero numerators divides.
+/// Such a prime divides the numerators' product, so one gcd serves all of them.
+Integer primes_shared(const EnclosureVector& values, std::span<const Index> members,
+                      const Scale& scale) {
+  if (members.size() < 4 || 4 * bit_length(scale.primes) <= bit_length(scale.denominator)) {
+    return scale.primes;
+  }
+  Integer product = 1;
+  Integer wide;
+  for (const Index i : members) {
+    if (values.numerator(i).sign() == 0) continue;
+    mpz_mul(raw(wide), raw(product), values.numerator(i));
+    mpz_tdiv_r(raw(product), raw(wide), raw(scale.primes));
+  }
+  return gcd(product, scale.primes);
+}
+
+void assign_reduced(Rational& result, mpz_srcptr numerator, const Integer& denominator,
+                    const Integer& shared_primes) {
+  mpq_set_num(raw(result), numerator);
+  mpq_set_den(raw(result), raw(denominator));
+  cancel(mpq_numref(raw(result)), mpq_denref(raw(result)), shared_primes);
+}
+
+}  // namespace
+
+void cancel(mpz_ptr numerator, mpz_ptr denominator, const Integer& shared_primes) {
+  if (mpz_sgn(numerator) == 0) {
+    mpz_set_ui(denominator, 1);
+    return;
+  }
+  thread_local Integer common;
+  mpz_gcd(raw(common), numerator, raw(shared_primes));
+  while (common != 1) {
+    mpz_gcd(raw(common), raw(common), denominator);
+    if (common == 1) return;
+    mpz_divexact(numerator, numerator, raw(common));
+    mpz_divexact(denominator, denominator, raw(common));
+    common *= common;  // a high power of a prime goes in few rounds
+    mpz_gcd(raw(common), raw(common), numerator);
+  }
+}
+
+EnclosureVector::EnclosureVector(std::span<const Rational> values)
+    : EnclosureVector(std::vector<Enclosure>(values.begin(), values.end())) {}
+
+EnclosureVector::EnclosureVector(std::span<const Enclosure> values) : entries_(values.size()) {
+  std::map<std::pair<Integer, Integer>, Index> known = {{{1, 0}, integers}};
+  for (Index i = 0; i < size(); ++i) {
+    const Rational middle = values[i].midpoint();
+    const Rational half_width = values[i].upper - middle;
+    const Integer common = lcm(denominator(middle), denominator(half_width));
+    const auto over_common = [&](const Rational& x) {
+      return boost::multiprecision::numerator(x) * (common / denominator(x));
+    };
+    const auto [place, fresh] = known.try_emplace({common, over_common(half_width)});
+    if (fresh) place->second = add_scale({common, place->first.second});
+    set(i, raw(over_common(middle)), place->second);
+  }
+}
+
+bool EnclosureVector::is_exact() const {
+  return std::ranges::all_of(scales_, [](const Scale& scale) { return scale.radius == 0; });
+}
+
+Rational EnclosureVector::radius() const {
+  Rational largest;
+  for (const Scale& scale : scales_) {
+    if (scale.radius != 0) largest = std::max(largest, fraction(scale.radius, scale.denominator));
+  }
+  return largest;
+}
+
+Rational EnclosureVector::magnitude() const {
+  std::vector<Integer> largest(scales_.size());
+  for (Index i = 0; i < size(); ++i) {
+    Integer& top = largest[scale_index(i)];
+    if (mpz_cmpabs(numerator(i), raw(top)) > 0) mpz_abs(raw(top), numerator(i));
+  }
+  // Rounded up to sixteenths, so that long denominators cost no gcd.
+  Integer sixteenths;
+  for (std::size_t k = 0; k < scales_.size(); ++k) {
+    Integer bound = 16 * (largest[k] + scales_[k].radius);
+    mpz_cdiv_q(raw(bound), raw(bound), raw(scales_[k].denominator));
+    sixteenths = std::max(sixteenths, bound);
+  }
+  return fraction(sixteenths, 16);
+}
+
+Enclosure EnclosureVector::operator[](Index i) const {
+  const Scale& shared = scale(i);
+  Rational middle;
+  assign_reduced(middle, numerator(i), shared.denominator, shared.primes);
+  if (shared.radius == 0) return middle;
+  return Enclosure(middle).widened(fraction(shared.radius, shared.denominator));
+}
+
+std::vector<Rational> EnclosureVector::midpoints() const {
+  constexpr std::size_t batch_size = 256;
+  std::vector<Index> order(size());
+  for (Index i = 0; i < size(); ++i) order[i] = i;
+  std::ranges::stable_sort(order, {}, [&](Index i) { return scale_index(i); });
+
+  std::vector<Rational> result(size());
+  parallel_for(order.size(), batch_size, [&](std::size_t begin, std::size_t end) {
+    while (begin < end) {
+      std::size_t stop = begin;
+      while (stop < end && scale_index(order[stop]) == scale_index(order[begin])) ++stop;
+      const std::span batch(order.data() + begin, stop - begin);
+      const Scale& shared = scale(batch.front());
+      const Integer primes = primes_shared(*this, batch, shared);
+      for (const Index i : batch) {
+        assign_reduced(result[i], numerator(i), shared.denominator, primes);
+      }
+      begin = stop;
+    }
+  });
+  return result;
+}
+
+std::vector<Enclosure> EnclosureVector::enclosures() const {
+  std::vector<Rational> radii;
+  radii.reserve(scales_.size());
+  for (const Scale& shared : scales_) radii.push_back(fraction(shared.radius, shared.denominator));
+  const std::vector<Rational> middles = midpoints();
+  std::vector<Enclosure> result(middles.begin(), middles.end());
+  for (Index i = 0; i < size(); ++i) {
+    if (scale(i).radius != 0) result[i] = result[i].widened(radii[scale_index(i)]);
+  }
+  return result;
+}
+
+double EnclosureVector::nearest_double(Index i) const {
+  return to_double(numerator(i), raw(scale(i).denominator));
+}
+
+Index EnclosureVector::add_scale(Scale scale) {
+  scales_.push_back(std::move(scale));
+  return static_cast<Index>(scales_.size() - 1);
+}
+
+void EnclosureVector::widen(const Rational& radius) {
+  if (radius == 0) return;
+  // Each denominator becomes fine enough to hold the radius to within a part in 256.
+  const long needed = 10 - magnitude_bits(radius);
+  EnclosureVector wider(size());
+  std::vector<long> shifts;
+  for (const Scale& old : scales_) {
+    shifts.push_back(std::max(0L, needed + 1 - bit_length(old.denominator)));
+    const Integer finer = old.denominator << shifts.back();
+    wider.add_scale(
+        {finer, (old.radius << shifts.back()) + round_up(radius * finer), 2 * old.primes});
+  }
+  Integer shifted;
+  for (Index i = 0; i < size(); ++i) {
+    mpz_mul_2exp(raw(shifted), numerator(i), shifts[scale_index(i)]);
+    wider.set(i, raw(shifted), scale_index(i) + 1);
+  }
+  *this = std::move(wider);
+}
+
+}  // namespace rloracle

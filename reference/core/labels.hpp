@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "rloracle/core/numbers.hpp"
+
+namespace rloracle {
+
+/// Lets a map keyed by std::string be searched with a std::string_view.
+struct TextHash : std::hash<std::string_view> {
+  using is_transparent = void;
+};
+template <class Value>
+using TextMap = std::unordered_map<std::string, Value, TextHash, std::equal_to<>>;
+
+/// Distinct names of states or actions, numbered in the order in which they were added.
+class Labels {
+ public:
+  /// The name's number; a new name is added.
+  Index intern(std::string_view name);
+  [[nodiscard]] std::optional<Index> find(std::string_view name) const;
+
+  [[nodiscard]] Index size() const { return static_cast<Index>(names_.size()); }
+  [[nodiscard]] const std::string& operator[](Index i) const { return names_[i]; }
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+  /// If all names are integers, orders them by value. Returns each old number's new one.
+  std::vector<Index> order_integers();
+
+  friend bool operator==(const Labels& x, const Labels& y) { return x.names_ == y.names_; }
+
+ private:
+  std::vector<std::string> names_;
+  std::vector<Index> of_small_integer_;  // most big models number their states: no hashing
+  TextMap<Index> of_text_;
+};
+
+/// The text with control codes spelt out, so that it cannot steer a terminal.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// Users' text for a message: printable, in single quotes, and cut if it is long.
+[[nodiscard]] std::string quoted_text(std::string_view text);
+
+/// "'a', 'b', 'c' and 12 more", for a message.
+[[nodiscard]] std::string name_some(const Labels& labels, std::span<const Index> chosen);
+
+}  // namespace rloracle

@@ -1,0 +1,118 @@
+#include "rloracle/core/number_text.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include "rloracle/core/errors.hpp"
+#include "rloracle/core/labels.hpp"
+
+namespace rloracle {
+namespace {
+
+std::string_view take_digits(std::string_view& text) {
+  const auto end = std::ranges::find_if(text, [](char c) { return c < '0' || c > '9'; });
+  const std::string_view digits = text.substr(0, end - text.begin());
+  text.remove_prefix(digits.size());
+  return digits;
+}
+
+bool take_character(std::string_view& text, char character) {
+  const bool found = text.starts_with(character);
+  if (found) text.remove_prefix(1);
+  return found;
+}
+
+bool take_minus(std::string_view& text) {
+  return !take_character(text, '+') && take_character(text, '-');
+}
+
+std::optional<Rational> parse_decimal(std::string_view text) {
+  const bool negative = take_minus(text);
+  std::string digits(take_digits(text));
+  long exponent = 0;
+  if (take_character(text, '.')) {
+    const std::string_view decimals = take_digits(text);
+    digits += decimals;
+    exponent = -std::ssize(decimals);
+  }
+  if (digits.empty()) return std::nullopt;
+  if (take_character(text, 'e') || take_character(text, 'E')) {
+    const bool downward = take_minus(text);
+    const std::string_view written = take_digits(text);
+    if (written.empty() || !text.empty()) return std::nullopt;
+    long size = 0;
+    const auto result = std::from_chars(written.data(), written.data() + written.size(), size);
+    if (result.ec != std::errc{} || size > max_decimal_exponent) {
+      throw LimitError(fmt::format("the exponent {} is past the limit of {}", quoted_text(written),
+                                   max_decimal_exponent));
+    }
+    exponent += downward ? -size : size;
+  }
+  if (!text.empty()) return std::nullopt;
+
+  Rational result;
+  mpz_set_str(mpq_numref(raw(result)), digits.c_str(), 10);
+  if (negative) mpq_neg(raw(result), raw(result));
+  return exponent == 0 ? result : result * power(10, exponent);
+}
+
+Integer rounded(const Rational& x, Rounding rounding) {
+  if (rounding == Rounding::down) return round_down(x);
+  if (rounding == Rounding::up) return round_up(x);
+  return x.sign() * round_down(abs(x) + fraction(1, 2));
+}
+
+}  // namespace
+
+std::optional<Rational> try_parse_number(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  if (slash == std::string_view::npos) return parse_decimal(text);
+  const auto top = parse_decimal(text.substr(0, slash));
+  const auto bottom = parse_decimal(text.substr(slash + 1));
+  if (!top || !bottom || *bottom == 0) return std::nullopt;
+  return *top / *bottom;
+}
+
+Rational parse_number(std::string_view text) {
+  if (auto number = try_parse_number(text)) return std::move(*number);
+  throw InputError(fmt::format("{} is not a number; write an integer, a decimal or a fraction",
+                               quoted_text(text)));
+}
+
+std::string to_text(const Rational& x) { return x.str(); }
+
+std::string scaled_decimal(mpz_srcptr scaled, std::size_t places) {
+  std::string text(std::max(mpz_sizeinbase(scaled, 10), places) + 3, '\0');
+  mpz_get_str(text.data(), 10, scaled);
+  text.resize(std::strlen(text.c_str()));
+  if (places == 0) return text;
+  const std::size_t sign = mpz_sgn(scaled) < 0 ? 1 : 0;
+  if (text.size() - sign <= places) text.insert(sign, places + 1 + sign - text.size(), '0');
+  text.insert(text.size() - places, 1, '.');
+  return text;
+}
+
+std::string to_decimal(const Rational& x, std::size_t places, Rounding rounding) {
+  return scaled_decimal(raw(rounded(x * power_of_ten(places), rounding)), places);
+}
+
+std::string to_significant(const Rational& x, std::size_t digits) {
+  if (x == 0) return "0";
+  const long count = static_cast<long>(digits);
+  const Integer too_long = power_of_ten(digits);
+  // Starts at or below the exponent of the leading digit, and rises until the digits fit.
+  long exponent = std::lround(static_cast<double>(magnitude_bits(x)) * std::log10(2.0)) - 2;
+  Integer scaled;
+  for (;; ++exponent) {
+    scaled = rounded(x * power(10, count - 1 - exponent), Rounding::nearest);
+    if (abs(scaled) < too_long) break;
+  }
+  if (exponent >= -5 && exponent < count) return scaled_decimal(raw(scaled), count - 1 - exponent);
+  return fmt::format("{}e{}", scaled_decimal(raw(scaled), digits - 1), exponent);
+}
+
+}  // namespace rloracle

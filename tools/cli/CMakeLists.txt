@@ -1,0 +1,13 @@
+rloracle_library(cli
+  USES core
+  PRIVATE CLI11::CLI11)
+# CLI11 is the slowest header that we compile, and parsing arguments needs no optimiser.
+set_source_files_properties(program.cpp PROPERTIES
+  COMPILE_DEFINITIONS RLORACLE_VERSION="${PROJECT_VERSION}"
+  COMPILE_OPTIONS -O0
+  SKIP_PRECOMPILE_HEADERS ON)
+
+add_executable(rloracle main.cpp)
+target_link_libraries(rloracle PRIVATE rloracle_cli)
+target_precompile_headers(rloracle REUSE_FROM rloracle_precompiled)
+set_target_properties(rloracle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,42 @@
+#include "rloracle/cli/command.hpp"
+
+#include <fmt/format.h>
+
+#include "rloracle/core/errors.hpp"
+#include "rloracle/core/number_text.hpp"
+
+namespace rloracle::cli {
+
+std::vector<std::string> Arguments::texts(const std::string& name) const {
+  return has(name) ? given_.at(name) : std::vector<std::string>{};
+}
+
+std::optional<std::string> Arguments::text(const std::string& name) const {
+  return has(name) ? std::optional(given_.at(name).back()) : std::nullopt;
+}
+
+std::optional<Rational> Arguments::number(const std::string& name) const {
+  if (!has(name)) return std::nullopt;
+  try {
+    return parse_number(*text(name));
+  } catch (const Error& error) {
+    throw InputError(fmt::format("{}: {}", name, error.what()));
+  }
+}
+
+std::optional<long> Arguments::count(const std::string& name, long least, long most) const {
+  const std::optional<Rational> value = number(name);
+  if (!value) return std::nullopt;
+  if (denominator(*value) != 1 || *value < least || *value > most) {
+    throw InputError(fmt::format("{} takes a whole number from {} to {}, not {}", name, least, most,
+                                 quoted_text(*text(name))));
+  }
+  return static_cast<long>(numerator(*value));
+}
+
+void print_notices(Notices& notices) {
+  for (const std::string& notice : notices) fmt::print(stderr, "note: {}\n", notice);
+  notices.clear();
+}
+
+}  // namespace rloracle::cli

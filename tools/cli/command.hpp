@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rloracle/core/model.hpp"
+
+namespace rloracle::cli {
+
+/// The program's exit status.
+enum class Status { success = 0, fail = 1, bad_input = 2, inconclusive = 3 };
+
+/// An option if its name starts with "--", and otherwise a positional argument.
+struct Parameter {
+  enum Kind { optional, required, flag, repeated };
+
+  std::string name;
+  std::string help;
+  Kind kind = optional;
+};
+
+/// What the user typed, by parameter name. The readers throw InputError that names the option.
+class Arguments {
+ public:
+  explicit Arguments(std::map<std::string, std::vector<std::string>> given)
+      : given_(std::move(given)) {}
+
+  [[nodiscard]] bool has(const std::string& name) const { return given_.contains(name); }
+  [[nodiscard]] bool json() const { return has("--json"); }
+  [[nodiscard]] std::vector<std::string> texts(const std::string& name) const;
+  [[nodiscard]] std::optional<std::string> text(const std::string& name) const;
+  [[nodiscard]] std::optional<Rational> number(const std::string& name) const;
+  /// A whole number from `least` to `most`.
+  [[nodiscard]] std::optional<long> count(const std::string& name, long least, long most) const;
+
+ private:
+  std::map<std::string, std::vector<std::string>> given_;
+};
+
+/// Every command also takes --json and --threads.
+struct Command {
+  std::string name;
+  std::string summary;
+  std::vector<Parameter> parameters;
+  std::function<Status(const Arguments&)> run;
+};
+
+/// Prints the notices on standard error, and empties the list.
+void print_notices(Notices& notices);
+
+/// Parses the command line, runs the command, and turns errors into messages and a status.
+[[nodiscard]] Status run_program(const std::vector<Command>& commands, int argc, char** argv);
+
+}  // namespace rloracle::cli

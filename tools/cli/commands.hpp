@@ -1,0 +1,30 @@
+#pragma once
+
+#include "rloracle/cli/command.hpp"
+
+namespace rloracle::cli {
+
+// Each is defined in the file of its name.
+
+// solving
+
+// golden files
+
+// checks
+
+// catalogue
+
+/// In the order of --help.
+inline std::vector<Command> all_commands() {
+  return {
+      // solving
+
+      // golden files
+
+      // checks
+
+      // catalogue
+  };
+}
+
+}  // namespace rloracle::cli
