@@ -1,0 +1,18 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "rloracle/core/model.hpp"
+#include "rloracle/core/solution.hpp"
+
+namespace rloracle {
+
+/// v, q and, given a start distribution, the gradient wherever it is offered.
+[[nodiscard]] std::set<Quantity> default_golden_quantities(const Question& question);
+
+/// Solves the question and returns the text of its golden file, which parse_golden reads and
+/// verify proves. Throws what `solve` throws.
+[[nodiscard]] std::string generate_golden(const Model& model, const Question& question);
+
+}  // namespace rloracle
