@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "rloracle/cli/command.hpp"
+#include "rloracle/core/solution.hpp"
+
+// The arguments that several commands share. The readers print their own notices.
+
+namespace rloracle::cli {
+
+/// MODEL, --gamma, --policy and --start.
+[[nodiscard]] std::vector<Parameter> model_parameters();
+/// Those, and --horizon, --exact, --digits and --show.
+[[nodiscard]] std::vector<Parameter> question_parameters();
+
+/// MODEL, with --start in place of its own start distribution.
+[[nodiscard]] Model model_argument(const Arguments& arguments);
+/// --gamma, or else the model's own discount.
+[[nodiscard]] Rational discount_argument(const Arguments& arguments, const Model& model);
+/// --policy, or else the uniform policy. Empty for "optimal".
+[[nodiscard]] std::optional<Policy> policy_argument(const Arguments& arguments, const Model& model);
+/// From all of the above that the command takes. Without --show, the quantities are v and q.
+[[nodiscard]] Question question_argument(const Arguments& arguments, const Model& model);
+
+}  // namespace rloracle::cli
