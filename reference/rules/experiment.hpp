@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "rloracle/core/policy.hpp"
+#include "rloracle/rules/variation.hpp"
+
+namespace rloracle {
+
+/// Everything that decides the distribution of an estimator's output. Samplers, exact moments and
+/// replay all take one, and each reads the settings that concern it.
+struct Experiment {
+  /// Outlives the experiment.
+  const Mdp* mdp;
+  Policy policy;
+  Rational discount;
+  std::optional<StateDistribution> start;
+  /// The states or pairs to report, in this order; all of them if empty.
+  std::vector<Index> columns;
+  /// A learner's initial or frozen table, or REINFORCE's baseline; all zero if empty. It goes by
+  /// state or, for action values, by state * actions + action, unavailable actions included.
+  std::vector<Rational> table;
+  Rational step_size = fraction(1, 10);
+  std::size_t steps = 500;
+  Variation variation;
+
+  [[nodiscard]] Rational entry(std::size_t i) const {
+    return table.empty() ? Rational(0) : table[i];
+  }
+  /// `columns`, or else 0 to count - 1.
+  [[nodiscard]] std::vector<Index> columns_among(Index count) const;
+  /// Throws InputError if there is none.
+  [[nodiscard]] const StateDistribution& required_start() const;
+};
+
+/// One outcome of one action that the policy takes.
+struct Arc {
+  Index pair;
+  Index next_state;
+  /// π(a | s) p(s', r | s, a).
+  Rational probability;
+  Rational reward;
+  bool terminated;
+};
+
+/// The Markov reward process that a policy makes of a model: each state's arcs.
+using Chain = std::vector<std::vector<Arc>>;
+
+/// States that cannot be reached from `origins` get no arcs.
+[[nodiscard]] Chain chain_from(const Experiment& experiment, const std::vector<Index>& origins);
+
+/// The chain for a sum over one episode. It ends as soon as no reward and no entry of the table
+/// lies ahead, which changes no sum. With `must_end`, throws DomainError, naming the states, unless
+/// it then ends with probability 1.
+[[nodiscard]] Chain episode_chain(const Experiment& experiment, const std::vector<Index>& origins,
+                                  bool must_end);
+
+/// The states of positive probability.
+[[nodiscard]] std::vector<Index> support(const StateDistribution& distribution);
+
+/// Where a learner begins each episode: the start, given that it is not a terminal state.
+[[nodiscard]] StateDistribution restart_distribution(const Experiment& experiment);
+
+}  // namespace rloracle

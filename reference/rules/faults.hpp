@@ -1,0 +1,60 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "rloracle/rules/experiment.hpp"
+
+namespace rloracle {
+
+/// What an estimator is made of. A fault concerns every estimator that has all of its parts.
+using Parts = unsigned;
+namespace part {
+inline constexpr Parts bootstrap = 1;
+/// Consecutive episodes, which a time limit may cut.
+inline constexpr Parts episode_stream = 2;
+inline constexpr Parts maximum = 4;
+inline constexpr Parts score = 8;
+}  // namespace part
+
+/// What a task may have. A fault can show only in a task that has all that it needs.
+using Traits = unsigned;
+namespace trait {
+inline constexpr Traits termination = 1;
+inline constexpr Traits continuation = 2;
+inline constexpr Traits positive_discount = 4;
+inline constexpr Traits time_limit = 8;
+/// A step that goes on in another state.
+inline constexpr Traits movement = 16;
+/// A step that goes on in a state with several actions.
+inline constexpr Traits choice = 32;
+/// A step that goes on in a state that lacks an action, which the table has an entry for.
+inline constexpr Traits masked_entry = 64;
+}  // namespace trait
+
+/// A known way to get a rule wrong. Its one declaration, in faults.cpp, yields the mutant, the
+/// faulty moments and the faulty replay.
+struct Fault {
+  std::string_view name;
+  Parts parts = 0;
+  Traits needs = 0;
+  /// A legitimate choice, which is wrong only if it was not declared.
+  bool convention = false;
+  /// One sentence on what to change.
+  std::string_view remedy;
+  /// What a log must hold for the fault to show.
+  std::string_view exposed_by;
+  /// Changes the rules. The one fault without it changes the discount instead.
+  void (*vary)(Variation&) = nullptr;
+};
+
+[[nodiscard]] std::vector<const Fault*> faults_of(Parts parts);
+
+/// Throws InputError, listing the names, unless it is one of faults_of(parts).
+[[nodiscard]] const Fault& fault_named(std::string_view name, Parts parts);
+
+/// The forms that the fault takes in this experiment. The first is the mutant that `sample` runs.
+[[nodiscard]] std::vector<Experiment> with_fault(const Experiment& experiment, const Fault& fault);
+
+}  // namespace rloracle

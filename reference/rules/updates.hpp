@@ -1,0 +1,63 @@
+#pragma once
+
+#include "rloracle/rules/variation.hpp"
+
+// Equation numbers are those of Sutton and Barto, Reinforcement Learning, 2nd edition.
+namespace rloracle {
+
+/// One transition as a one-step rule sees it.
+template <class Scalar>
+struct Step {
+  Scalar value;
+  Scalar reward;
+  Scalar next_value;
+  bool terminated = false;
+  bool truncated = false;
+  bool follows_termination = false;
+};
+
+/// Termination ends the sum; a time limit does not.
+template <class Scalar>
+[[nodiscard]] bool bootstraps(const Step<Scalar>& step, const Variation& variation) {
+  if (step.truncated && !step.terminated && variation.at_time_limit == AtTimeLimit::nowhere) {
+    return false;
+  }
+  if (variation.ignores_termination) return true;
+  return !(variation.uses_previous_termination ? step.follows_termination : step.terminated);
+}
+
+/// Eq. 3.9.
+template <class Scalar>
+[[nodiscard]] Scalar discounted_return(const Scalar& reward, const Scalar& later_return,
+                                       const Scalar& discount) {
+  return reward + discount * later_return;
+}
+
+/// Eq. 6.5.
+template <class Scalar>
+[[nodiscard]] Scalar td_error(const Step<Scalar>& step, const Scalar& discount,
+                              const Variation& variation = {}) {
+  if (!bootstraps(step, variation)) return step.reward - step.value;
+  return discounted_return(step.reward, step.next_value, discount) - step.value;
+}
+
+/// The entry's new value: eqs. 6.2, 6.7 and 6.8, which differ only in `next_value`.
+template <class Scalar>
+[[nodiscard]] Scalar td_update(const Step<Scalar>& step, const Scalar& discount,
+                               const Scalar& step_size, const Variation& variation = {}) {
+  return step.value + step_size * td_error(step, discount, variation);
+}
+
+/// ∂ log π(a | s) / ∂θ(s, b) for a softmax, given whether a = b and π(b | s). Eq. 13.9.
+template <class Scalar>
+[[nodiscard]] Scalar softmax_score(bool taken, const Scalar& probability) {
+  return Scalar(taken ? 1 : 0) - probability;
+}
+
+/// The w in REINFORCE's Σ w^t (G_t - b(S_t)) ∇log π(A_t | S_t). Section 13.4.
+template <class Scalar>
+[[nodiscard]] Scalar step_weight(const Scalar& discount, const Variation& variation) {
+  return variation.drops_step_discount ? Scalar(1) : discount;
+}
+
+}  // namespace rloracle
