@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 
 #include "rloracle/core/numbers.hpp"
@@ -10,6 +11,8 @@ namespace rloracle {
 struct Accuracy {
   /// Results are within 2^-bits of the truth; without it they are exact.
   std::optional<long> bits;
+  /// Exact solving gives up when its denominators, summed over the states, need more bits.
+  double size_limit = std::numeric_limits<double>::infinity();
 
   [[nodiscard]] static Accuracy exact() { return {}; }
   /// Leaves room to round the ends outward to `count` + 1 places and stay within 10^-count.

@@ -1,0 +1,1 @@
+rloracle_library(values USES core linear)
