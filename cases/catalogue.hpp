@@ -15,12 +15,13 @@ namespace rloracle {
 /// in a name. Throws InputError, with a suggestion, for an unknown name or parameter.
 [[nodiscard]] Model load_case(std::string_view name);
 
-/// A whole number that a case takes after its name.
+/// A number that a case takes after its name.
 struct CaseParameter {
   std::string name;
-  long usual;
-  long least;
-  long most;
+  Rational usual;
+  Rational least;
+  Rational most;
+  bool whole = true;
 };
 [[nodiscard]] std::vector<CaseParameter> case_parameters(std::string_view name);
 

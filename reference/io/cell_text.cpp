@@ -81,6 +81,12 @@ DoubleText::DoubleText(double number) {
   }
 }
 
+std::vector<std::string> texts_of(const NumberPool& pool) {
+  std::vector<std::string> texts(pool.size());
+  std::ranges::transform(pool.values(), texts.begin(), to_text);
+  return texts;
+}
+
 std::string_view trimmed(std::string_view text) {
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
@@ -189,6 +195,16 @@ std::optional<Index> find_label(const Labels& labels, std::string_view cell) {
   const std::string label = cell_label(cell);
   if (const auto found = labels.find(label)) return found;
   return labels.find(label + ".0");
+}
+
+std::string unknown_label(const Labels& labels, std::string_view typed, std::string_view kind) {
+  std::string remedy = suggestion(typed, labels.names());
+  if (remedy.empty()) {
+    std::vector<Index> all(labels.size());
+    std::iota(all.begin(), all.end(), 0);
+    remedy = "; it has " + name_some(labels, all);
+  }
+  return fmt::format("the model has no {} {}{}", kind, quoted_text(typed), remedy);
 }
 
 }  // namespace rloracle

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "rloracle/core/labels.hpp"
+#include "rloracle/core/number_pool.hpp"
 
 // How labels, numbers and flags are spelt in files.
 
@@ -21,6 +22,9 @@ class DoubleText {
   std::array<char, 32> text_;
   std::size_t size_;
 };
+
+/// Each number as to_text writes it.
+[[nodiscard]] std::vector<std::string> texts_of(const NumberPool& pool);
 
 /// Without the spaces around it, no-break ones included.
 [[nodiscard]] std::string_view trimmed(std::string_view text);
@@ -57,5 +61,9 @@ struct PlainNumber {
 
 /// The label that the cell names, in whichever spelling.
 [[nodiscard]] std::optional<Index> find_label(const Labels& labels, std::string_view cell);
+
+/// The message for a label that the model lacks; `kind` is "state" or "action".
+[[nodiscard]] std::string unknown_label(const Labels& labels, std::string_view typed,
+                                        std::string_view kind);
 
 }  // namespace rloracle

@@ -13,6 +13,7 @@ namespace rloracle::cli {
 // checks
 
 // catalogue
+Command cases_command();
 
 /// In the order of --help.
 inline std::vector<Command> all_commands() {
@@ -24,6 +25,7 @@ inline std::vector<Command> all_commands() {
       // checks
 
       // catalogue
+      cases_command(),
   };
 }
 

@@ -1,0 +1,66 @@
+#include "rloracle/io/csv_records.hpp"
+
+#include <csv.h>
+#include <fmt/format.h>
+
+namespace rloracle {
+
+CsvRecords::CsvRecords(char delimiter, std::size_t first_line)
+    : parser_(std::make_unique<csv_parser>()), line_(first_line) {
+  csv_init(parser_.get(), CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
+  csv_set_delim(parser_.get(), delimiter);
+  csv_set_blk_size(parser_.get(), 1 << 12);
+}
+
+CsvRecords::~CsvRecords() { csv_free(parser_.get()); }
+
+void CsvRecords::feed(std::string_view piece) {
+  // Room for all that the piece can yield, so that end_cell need not check.
+  characters_.resize(bounds_.back() + csv_get_buffer_size(parser_.get()) + piece.size() + 1);
+  const bool split = piece.empty() ? csv_fini(parser_.get(), end_cell, end_row, this) == 0
+                                   : csv_parse(parser_.get(), piece.data(), piece.size(), end_cell,
+                                               end_row, this) == piece.size();
+  if (!split) {
+    problem_ = R"(a quotation mark is unmatched; quote the whole cell and double the marks in it)";
+  } else if (csv_get_buffer_size(parser_.get()) > max_cell_bytes) {
+    problem_ = fmt::format("a cell is past the limit of {} bytes; is a quotation mark unmatched?",
+                           max_cell_bytes);
+  } else if (bounds_.back() + bounds_.size() > max_row_bytes) {
+    problem_ = fmt::format("the row is past the limit of {} bytes", max_row_bytes);
+  }
+}
+
+void CsvRecords::drop_rows() {
+  if (rows_.empty()) return;
+  bounds_.erase(bounds_.begin(), bounds_.begin() + static_cast<long>(rows_.back().end_cell));
+  const std::uint32_t dropped = bounds_.front();
+  std::copy(characters_.begin() + dropped, characters_.begin() + bounds_.back(),
+            characters_.begin());
+  for (std::uint32_t& bound : bounds_) bound -= dropped;
+  rows_.clear();
+}
+
+void CsvRecords::end_cell(void* text, std::size_t size, void* self) {
+  CsvRecords& records = *static_cast<CsvRecords*>(self);
+  const std::uint32_t start = records.bounds_.back();
+  char* copy = records.characters_.data() + start;
+  std::size_t lines = 0;
+  for (const char c : std::string_view(static_cast<const char*>(text), size)) {
+    *copy++ = c;
+    lines += c == '\n' ? 1 : 0;
+  }
+  records.lines_in_cells_ += lines;
+  records.bounds_.push_back(start + static_cast<std::uint32_t>(size));
+}
+
+void CsvRecords::end_row(int terminator, void* self) {
+  CsvRecords& records = *static_cast<CsvRecords*>(self);
+  const std::size_t cells = records.bounds_.size() - 1;
+  const bool blank = cells == records.first_cell(records.rows_.size());
+  if (!blank) records.rows_.push_back({cells, records.line_});
+  if (!blank || terminator != '\n' || !records.after_return_) ++records.line_;
+  records.line_ += std::exchange(records.lines_in_cells_, 0);
+  records.after_return_ = terminator == '\r';
+}
+
+}  // namespace rloracle

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "rloracle/core/mdp_builder.hpp"
+#include "rloracle/io/probability_recovery.hpp"
+
+// What a table and a JSON file have in common once their cells are read: rows that must add up to
+// distributions, and messages that name the line.
+
+namespace rloracle {
+
+/// Remembers what each distinct text stands for.
+class TextCache {
+ public:
+  template <class Compute>
+  Index get(std::string_view text, Compute compute) {
+    // A file has few distinct numbers, so most are found here without hashing in full.
+    std::size_t mix = 0;
+    for (const char c : text) mix = 31 * mix + static_cast<unsigned char>(c);
+    const TextMap<Index>::value_type*& recent = recent_[mix % recent_.size()];
+    if (recent == nullptr || recent->first != text) {
+      auto place = known_.find(text);
+      if (place == known_.end()) place = known_.emplace(text, compute()).first;
+      recent = &*place;
+    }
+    return recent->second;
+  }
+
+ private:
+  TextMap<Index> known_;
+  std::array<const TextMap<Index>::value_type*, 1024> recent_{};
+};
+
+/// The probabilities of one file. With Notices, those that came from floats are recovered; without,
+/// each is taken as written.
+class DraftProbabilities {
+ public:
+  DraftProbabilities(std::string file, NumberPool& pool, Notices* notices)
+      : file_(std::move(file)), recovery_(pool), notices_(notices) {}
+
+  /// The entry for a text. If it is new, `read` returns its value and may restate the text.
+  template <class Read>
+  Index entry(std::string_view text, Read read) {
+    return cache_.get(text, [&] {
+      std::string plain(text);
+      const Rational value = read(plain);
+      return recovery_.add(value, notices_ != nullptr ? plain : "");
+    });
+  }
+  Index certain() {
+    return entry("1", [](const std::string&) { return Rational(1); });
+  }
+  /// Makes pool indices of the entries, or throws; `place` gives their line and their owner.
+  template <class Place>
+  void settle(std::span<Index> entries, Place place) {
+    if (const auto problem = recovery_.settle(entries)) refuse(place(), *problem);
+  }
+  void report() const;
+
+ private:
+  [[noreturn]] void refuse(const std::pair<std::size_t, std::string>& place,
+                           std::string_view problem) const;
+
+  std::string file_;
+  ProbabilityRecovery recovery_;
+  TextCache cache_;
+  Notices* notices_;
+};
+
+class ModelDraft {
+ public:
+  ModelDraft(const std::string& file, Notices* notices)
+      : probabilities(file, builder.probabilities, notices), file_(file), notices_(notices) {}
+
+  MdpBuilder builder;
+  DraftProbabilities probabilities;
+  TextCache rewards;
+
+  /// Until finish, a row's probability is an entry of `probabilities`.
+  void add(const MdpBuilder::Row& row, std::size_t line) {
+    const std::size_t lead = line - builder.rows.size();
+    if (leads_.empty() || leads_.back().second != lead)
+      leads_.emplace_back(builder.rows.size(), lead);
+    builder.rows.push_back(row);
+  }
+  [[nodiscard]] std::size_t line_of(std::size_t row) const;
+  /// `declared` says that the file lists its states, so that one without rows is no slip.
+  [[nodiscard]] Mdp finish(bool declared) &&;
+
+ private:
+  void settle_state(std::span<Index> rows, std::vector<Index>& entries);
+  void report_open_ends(const std::vector<Index>& first_row) const;
+
+  std::string file_;
+  Notices* notices_;
+  /// From each of these rows on, the line is the row's number plus this lead.
+  std::vector<std::pair<std::size_t, std::size_t>> leads_;
+};
+
+/// Probabilities by state or by pair, none given twice.
+class ShareDraft {
+ public:
+  ShareDraft(const std::string& file, const Mdp& mdp, Notices* notices)
+      : probabilities(file, pool, notices), file_(file), mdp_(mdp) {}
+
+  NumberPool pool;
+  DraftProbabilities probabilities;
+
+  void add_start(Index state, Index entry, std::size_t line);
+  /// The state must have actions. An unavailable action may be given the probability 0.
+  void add_choice(Index state, Index action, Index entry, std::size_t line);
+  /// `line` is where the whole starts.
+  [[nodiscard]] StateDistribution start(std::size_t line) &&;
+  [[nodiscard]] Policy policy(std::size_t line) &&;
+
+ private:
+  struct Share {
+    Index state;
+    Index action;
+    Index entry;
+    std::size_t line;
+  };
+
+  void sort_distinct(bool with_action);
+  /// Leaves indices into the pool in place of the entries.
+  void settle(std::span<Share> shares, bool of_policy);
+
+  std::string file_;
+  const Mdp& mdp_;
+  std::vector<Share> shares_;
+};
+
+}  // namespace rloracle

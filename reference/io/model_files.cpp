@@ -1,0 +1,188 @@
+#include "rloracle/io/model_files.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <boost/locale/utf.hpp>
+#include <fmt/format.h>
+
+#include "rloracle/core/number_text.hpp"
+#include "rloracle/io/csv_writer.hpp"
+#include "rloracle/io/drafts.hpp"
+#include "rloracle/io/model_json.hpp"
+#include "rloracle/io/table_reader.hpp"
+
+namespace rloracle {
+namespace {
+
+bool is_utf8(std::string_view text) {
+  namespace utf = boost::locale::utf;
+  for (auto place = text.begin(); place != text.end();) {
+    if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(place, text.end()))) return false;
+  }
+  return true;
+}
+
+/// Numbers the labels of a model's table, however each is spelt.
+class CellLabels {
+ public:
+  explicit CellLabels(Labels& labels) : labels_(labels) {}
+
+  Index intern(const TableReader& table, std::size_t column) {
+    const std::string_view cell = table.text(column);
+    if (cell[0] != '\'') {
+      if (const auto known = labels_.find(cell)) return *known;
+    }
+    if (std::ranges::all_of(cell, [](char c) { return c >= '0' && c <= '9'; })) {
+      return labels_.intern(cell);
+    }
+    if (const auto known = respelt_.find(cell); known != respelt_.end()) return known->second;
+    if (!is_utf8(cell)) table.fail(column, "the text is not UTF-8; save the file as CSV in UTF-8");
+    const std::string label = cell_label(cell);
+    if (label.empty()) table.fail(column, "the cell is blank; fill it in");
+    const Index count = labels_.size();
+    const Index index = labels_.intern(label);
+    if (label != cell) respelt_.emplace(cell, index);
+    if (index == count && is_decimal_text(cell)) {
+      if (label == cell)
+        has_decimals_ = true;
+      else
+        spellings_.emplace_back(index, cell);
+    }
+    return index;
+  }
+
+  /// Beside 0.5 or 1.1, the label 1.0 is not the integer 1 misspelt, and keeps its form.
+  void restore_decimals() {
+    if (!has_decimals_ || spellings_.empty()) return;
+    std::vector<std::string> names = labels_.names();
+    for (const auto& [index, cell] : spellings_) {
+      if (!labels_.find(cell)) names[index] = cell;
+    }
+    labels_ = {};
+    for (const std::string& name : names) labels_.intern(name);
+  }
+
+ private:
+  Labels& labels_;
+  TextMap<Index> respelt_;
+  std::vector<std::pair<Index, std::string>> spellings_;
+  bool has_decimals_ = false;
+};
+
+Index probability_entry(DraftProbabilities& probabilities, TableReader& table, std::size_t column) {
+  if (!table.has(column)) return probabilities.certain();
+  return probabilities.entry(table.cell(column),
+                             [&](std::string& plain) { return table.number(column, &plain); });
+}
+
+/// A little more than the file's first block suggests, so that the rows are seldom moved.
+std::size_t likely_rows(const InputFile& file) {
+  const std::size_t lines = std::ranges::count(file.block(), '\n');
+  const std::size_t shortest_row = 8;
+  return std::min({file.size() / (file.block().size() / (lines + 1) + 1) * 5 / 4,
+                   file.size() / shortest_row, std::size_t{1} << 25});
+}
+
+Mdp read_model_table(InputFile file, Notices& notices) {
+  enum : std::size_t { state, action, next_state, probability, reward, terminated };
+  TableReader table(std::move(file),
+                    {{"state"},
+                     {"action", Column::optional},
+                     {"next_state"},
+                     {"probability"},
+                     {"reward"},
+                     {"terminated", Column::optional}},
+                    notices);
+  ModelDraft draft(table.file().name(), &notices);
+  draft.builder.rows.reserve(likely_rows(table.file()));
+  CellLabels states(draft.builder.states);
+  CellLabels actions(draft.builder.actions);
+  if (!table.has(action)) draft.builder.actions.intern(only_action);
+  const auto read_reward = [&] { return draft.builder.rewards.intern(table.number(reward)); };
+  while (table.next()) {
+    draft.add({states.intern(table, state),
+               table.has(action) ? actions.intern(table, action) : 0,
+               {states.intern(table, next_state),
+                probability_entry(draft.probabilities, table, probability),
+                draft.rewards.get(table.cell(reward), read_reward), table.flag(terminated)}},
+              table.line());
+  }
+  states.restore_decimals();
+  actions.restore_decimals();
+  return std::move(draft).finish(false);
+}
+
+}  // namespace
+
+Model read_model(const std::string& path, Notices& notices) {
+  InputFile file(path);
+  Model model = file.holds_json() ? model_from_json(JsonValue::read(std::move(file)), notices)
+                                  : Model{read_model_table(std::move(file), notices)};
+  const std::string stem = std::filesystem::path(path).stem();
+  if (model.name.empty() && is_utf8(stem)) model.name = stem;
+  return model;
+}
+
+Policy read_policy(const std::string& path, const Mdp& mdp, Notices& notices) {
+  InputFile file(path);
+  if (file.holds_json()) return policy_from_json(JsonValue::read(std::move(file)), mdp, notices);
+  enum : std::size_t { state, action, probability };
+  TableReader table(std::move(file), {{"state"}, {"action"}, {"probability", Column::optional}},
+                    notices);
+  ShareDraft draft(table.file().name(), mdp, &notices);
+  while (table.next()) {
+    const Index from = table.label(state, mdp.states(), "state");
+    if (mdp.is_terminal(from)) continue;  // an array has a row for every state
+    draft.add_choice(from, table.label(action, mdp.actions(), "action"),
+                     probability_entry(draft.probabilities, table, probability), table.line());
+  }
+  return std::move(draft).policy(table.header().line);
+}
+
+StateDistribution read_start(const std::string& path, const Mdp& mdp, Notices& notices) {
+  InputFile file(path);
+  if (file.holds_json()) return start_from_json(JsonValue::read(std::move(file)), mdp, notices);
+  enum : std::size_t { state, probability };
+  TableReader table(std::move(file), {{"state"}, {"probability"}}, notices);
+  ShareDraft draft(table.file().name(), mdp, &notices);
+  while (table.next()) {
+    const Index from = table.label(state, mdp.states(), "state");
+    draft.add_start(from, probability_entry(draft.probabilities, table, probability), table.line());
+  }
+  return std::move(draft).start(table.header().line);
+}
+
+void write_csv(Sink& sink, const Mdp& mdp) {
+  const std::vector<std::string> probabilities = texts_of(mdp.probabilities());
+  const std::vector<std::string> rewards = texts_of(mdp.rewards());
+  CsvWriter csv(sink);
+  csv.header({"state", "action", "next_state", "probability", "reward", "terminated"});
+  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
+    for (const Outcome& outcome : mdp.outcomes(pair)) {
+      csv.label(mdp.states()[mdp.state_of(pair)]).label(mdp.actions()[mdp.action_of(pair)]);
+      csv.label(mdp.states()[outcome.next_state]).plain(probabilities[outcome.probability]);
+      csv.plain(rewards[outcome.reward]).flag(outcome.terminated).end_row();
+    }
+  }
+}
+
+void write_csv(Sink& sink, const Mdp& mdp, const Policy& policy) {
+  CsvWriter csv(sink);
+  csv.header({"state", "action", "probability"});
+  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
+    if (!policy.takes(pair)) continue;
+    csv.label(mdp.states()[mdp.state_of(pair)]).label(mdp.actions()[mdp.action_of(pair)]);
+    csv.number(policy[pair]).end_row();
+  }
+}
+
+void write_csv(Sink& sink, const Mdp& mdp, const StateDistribution& start) {
+  CsvWriter csv(sink);
+  csv.header({"state", "probability"});
+  for (Index state = 0; state < mdp.state_count(); ++state) {
+    if (start[state] != 0) csv.label(mdp.states()[state]).number(start[state]).end_row();
+  }
+}
+
+}  // namespace rloracle

@@ -1,0 +1,222 @@
+#include "rloracle/io/probability_recovery.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/format.h>
+
+#include "rloracle/core/number_text.hpp"
+
+namespace rloracle {
+namespace {
+
+/// From this many digits on, a decimal may be a rounded float; from the next, a spreadsheet's.
+constexpr long rounded_digits = 6;
+constexpr long spreadsheet_digits = 9;
+constexpr std::size_t most_remembered = 1 << 16;
+
+Rational float32_epsilon() { return power(2, -23); }
+Rational float64_epsilon() { return power(2, -52); }
+
+Rational total_of(const std::vector<Rational>& values) {
+  Rational total;
+  for (const Rational& value : values) total += value;
+  return total;
+}
+
+/// Whether the number is how a float32 prints, by itself or widened to a double.
+bool prints_float32(const Rational& value) {
+  const double wide = to_double(value);
+  if (wide > 2) return false;
+  const auto narrow = static_cast<float>(wide);
+  return narrow == wide || parse_number(fmt::format("{}", narrow)) == value;
+}
+
+std::string brief(const Rational& x) {
+  if (denominator(x) <= 1000 && abs(x) <= 1000) return to_text(x);
+  std::string text = to_significant(x, 25);
+  if (text.find('e') == text.npos && text.find('.') != text.npos) {
+    text.erase(text.find_last_not_of('0') + 1);
+  }
+  return text;
+}
+
+}  // namespace
+
+Rational simplest_between(Rational lower, Rational upper) {
+  // The continued fractions of the two ends, up to where they part.
+  Integer top = 1, bottom = 0, top_before = 0, bottom_before = 1;
+  for (;;) {
+    Integer term = round_up(lower);
+    const bool last = term <= upper;
+    if (!last) --term;
+    top_before = std::exchange(top, term * top + top_before);
+    bottom_before = std::exchange(bottom, term * bottom + bottom_before);
+    if (last) return fraction(top, bottom);
+    lower = 1 / (std::exchange(upper, 1 / (lower - term)) - term);
+  }
+}
+
+Index ProbabilityRecovery::add(const Rational& value, std::string_view text) {
+  if (text.find('/') != text.npos || text.find_first_of(".eE") == text.npos) {
+    return add({value, Origin::fraction});
+  }
+  const std::string_view mantissa = text.substr(0, text.find_first_of("eE"));
+  std::string_view exponent_text = text.substr(std::min(mantissa.size() + 1, text.size()));
+  if (exponent_text.starts_with('+')) exponent_text.remove_prefix(1);
+  long exponent = 0;
+  std::from_chars(exponent_text.data(), exponent_text.data() + exponent_text.size(), exponent);
+  const auto digits_from = [&](std::size_t first) {
+    return std::ranges::count_if(mantissa.substr(std::min(first, mantissa.size())),
+                                 [](char c) { return c != '.'; });
+  };
+  const long decimals = digits_from(mantissa.find('.'));
+  const long significant = digits_from(mantissa.find_first_of("123456789"));
+  const long places = decimals - exponent;
+  return add({value, Origin::decimal, std::min(places, std::max(decimals, significant)), places});
+}
+
+Index ProbabilityRecovery::add(double value) { return add({to_rational(value), Origin::float64}); }
+
+Index ProbabilityRecovery::add(float value) { return add({to_rational(value), Origin::float32}); }
+
+Index ProbabilityRecovery::add(Entry entry) {
+  rounded_export_ = rounded_export_ && rounded_fraction(entry);
+  entries_.push_back(std::move(entry));
+  return static_cast<Index>(entries_.size() - 1);
+}
+
+Rational ProbabilityRecovery::tolerance(const Entry& entry) {
+  if (entry.origin == Origin::fraction) return 0;
+  if (entry.origin == Origin::float32) return float32_epsilon();
+  if (entry.digits < rounded_digits) return float64_epsilon();
+  return std::max(power(10, -entry.places),
+                  prints_float32(entry.value) ? float32_epsilon() : float64_epsilon());
+}
+
+/// The entry itself unless a simple fraction is near.
+Rational ProbabilityRecovery::simplest_near(const Entry& entry) {
+  const Rational reach = tolerance(entry);
+  if (entry.value <= reach) return entry.value;
+  const Rational simplest = simplest_between(entry.value - reach, entry.value + reach);
+  const long most = reach * power_of_ten(14) > 1 ? 1'000 : 1'000'000;
+  return denominator(simplest) <= most ? simplest : entry.value;
+}
+
+/// The fraction with a denominator up to 100 that a long decimal, or its double, was rounded from.
+/// Any other entry stands for itself.
+std::optional<Rational> ProbabilityRecovery::rounded_fraction(const Entry& entry) {
+  if (entry.digits < spreadsheet_digits || entry.value <= 0 || entry.value > 1) return entry.value;
+  const Rational half_unit = power(10, -entry.places) / 2;
+  const Rational reach = half_unit + float64_epsilon();
+  if (entry.value <= reach) return std::nullopt;
+  const Rational simplest = simplest_between(entry.value - reach, entry.value + reach);
+  if (denominator(simplest) > 100) return std::nullopt;
+  const bool rounds = abs(simplest - entry.value) <= half_unit ||
+                      abs(to_rational(to_double(simplest)) - entry.value) <= half_unit;
+  return rounds ? std::optional(simplest) : std::nullopt;
+}
+
+Rational ProbabilityRecovery::shortest_decimal(const Entry& entry) {
+  if (entry.origin < Origin::float32) return entry.value;
+  const double wide = to_double(entry.value);
+  return parse_number(entry.origin == Origin::float64
+                          ? fmt::format("{}", wide)
+                          : fmt::format("{}", static_cast<float>(wide)));
+}
+
+std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out(
+    std::span<const Index> entries) {
+  std::vector<Rational> values(entries.size());
+  const auto sums_to_one = [&](auto&& candidate) {
+    std::ranges::transform(entries, values.begin(),
+                           [&](Index i) { return candidate(entries_[i]); });
+    return total_of(values) == 1;
+  };
+  bool from_floats = false;
+  Rational total;
+  for (const Index i : entries) {
+    if (entries_[i].value < 0) return std::nullopt;
+    from_floats = from_floats || entries_[i].origin >= Origin::float32;
+    total += entries_[i].value;
+  }
+
+  Settled settled{{}, Change::recovered};
+  if (total == 1 && !from_floats) {
+    if (!rounded_export_ || !sums_to_one([](const Entry& x) { return *rounded_fraction(x); })) {
+      sums_to_one([](const Entry& x) { return x.value; });
+    }
+  } else if (total > 2) {
+    return std::nullopt;
+  } else if (!sums_to_one(simplest_near) && !(from_floats && sums_to_one(shortest_decimal))) {
+    Rational slack;
+    for (const Index i : entries) slack += tolerance(entries_[i]);
+    if (total == 0 || abs(total - 1) > slack) return std::nullopt;
+    sums_to_one([&](const Entry& x) { return x.value / total; });
+    settled.change = Change::rescaled;
+  }
+
+  bool changed = false;
+  for (std::size_t k = 0; k < entries.size(); ++k) {
+    settled.pooled.push_back(pool_.intern(values[k]));
+    if (values[k] == entries_[entries[k]].value) continue;
+    changed = true;
+    largest_change_ = std::max(largest_change_, abs(values[k] - entries_[entries[k]].value));
+  }
+  if (!changed) settled.change = Change::none;
+  return settled;
+}
+
+std::optional<std::string> ProbabilityRecovery::settle(std::span<Index> entries) {
+  const std::string_view key(reinterpret_cast<const char*>(entries.data()), entries.size_bytes());
+  auto place = known_.find(key);
+  if (place == known_.end()) {
+    std::optional<Settled> settled = work_out(entries);
+    if (!settled) return refusal(entries);
+    if (known_.size() == most_remembered) known_.clear();
+    place = known_.emplace(key, std::move(*settled)).first;
+  }
+  std::ranges::copy(place->second.pooled, entries.begin());
+  if (place->second.change == Change::recovered) ++recovered_;
+  if (place->second.change == Change::rescaled) ++rescaled_;
+  return std::nullopt;
+}
+
+std::string ProbabilityRecovery::refusal(std::span<const Index> entries) const {
+  Rational total;
+  std::vector<Rational> meant;
+  std::string hint;
+  for (const Index i : entries) {
+    const Entry& entry = entries_[i];
+    if (entry.value < 0) return fmt::format("include {}, which is negative", brief(entry.value));
+    total += entry.value;
+    const Rational unit = power(10, -std::clamp(entry.places, 0L, 20L));
+    const bool cut = entry.origin == Origin::decimal && entry.digits >= 2 && entry.value > unit;
+    meant.push_back(cut && entry.value < 1
+                        ? simplest_between(entry.value - unit * 3 / 4, entry.value + unit * 3 / 4)
+                        : entry.value);
+    if (hint.empty() && meant.back() != entry.value) {
+      hint = fmt::format("if {} stands for {}, write the fraction",
+                         to_decimal(entry.value, std::min(entry.places, 20L)), brief(meant.back()));
+    }
+  }
+  if (total == 100) {
+    hint = "if they are percentages, add a % sign to each";
+  } else if (total_of(meant) != 1) {
+    hint = total < 1 ? "look for a missing or misspelt row" : "look for a repeated or wrong row";
+  }
+  return fmt::format("sum to {}, not 1; {}", brief(total), hint);
+}
+
+void ProbabilityRecovery::report(std::string_view source, Notices& notices) const {
+  if (recovered_ + rescaled_ == 0) return;
+  const auto counted = [](std::size_t count, std::string_view how) {
+    return count == 0 ? "" : fmt::format("{} distribution{} {}", count, count == 1 ? "" : "s", how);
+  };
+  notices.push_back(fmt::format(
+      "{}: rounded probabilities: {}{}{}; the largest change is {}", source,
+      counted(recovered_, "read as simple fractions"), recovered_ > 0 && rescaled_ > 0 ? ", " : "",
+      counted(rescaled_, "divided by the sum"), to_significant(largest_change_, 2)));
+}
+
+}  // namespace rloracle

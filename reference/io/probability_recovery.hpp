@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rloracle/core/model.hpp"
+
+namespace rloracle {
+
+/// The fraction of least denominator in [lower, upper], for 0 < lower <= upper.
+[[nodiscard]] Rational simplest_between(Rational lower, Rational upper);
+
+/// Turns probabilities that passed through floats back into distributions that sum to exactly 1.
+/// docs/files.md states the rule. Add all the entries of one source, then settle each distribution.
+class ProbabilityRecovery {
+ public:
+  /// Settled probabilities go into `pool`.
+  explicit ProbabilityRecovery(NumberPool& pool) : pool_(pool) {}
+
+  // Each returns the number of a new entry, which any number of distributions may share.
+  /// `text` is `value` in the form that parse_number takes.
+  Index add(const Rational& value, std::string_view text);
+  /// These throw DomainError unless the number is finite.
+  Index add(double value);
+  Index add(float value);
+
+  /// Replaces one distribution's entries by indices into the pool. If they are no distribution, it
+  /// returns the cause and remedy, worded to follow "the probabilities of ...".
+  [[nodiscard]] std::optional<std::string> settle(std::span<Index> entries);
+
+  /// Adds one line if any probability was changed.
+  void report(std::string_view source, Notices& notices) const;
+
+ private:
+  enum class Origin : std::uint8_t { fraction, decimal, float32, float64 };
+
+  struct Entry {
+    Rational value;
+    Origin origin;
+    /// Of a decimal: how many digits it shows, and that its last one is worth 10^-places.
+    long digits = 0;
+    long places = 0;
+  };
+
+  enum class Change : std::uint8_t { none, recovered, rescaled };
+
+  struct Settled {
+    std::vector<Index> pooled;
+    Change change;
+  };
+
+  [[nodiscard]] static Rational tolerance(const Entry& entry);
+  [[nodiscard]] static Rational simplest_near(const Entry& entry);
+  [[nodiscard]] static std::optional<Rational> rounded_fraction(const Entry& entry);
+  [[nodiscard]] static Rational shortest_decimal(const Entry& entry);
+  [[nodiscard]] std::optional<Settled> work_out(std::span<const Index> entries);
+  [[nodiscard]] std::string refusal(std::span<const Index> entries) const;
+  Index add(Entry entry);
+
+  NumberPool& pool_;
+  std::vector<Entry> entries_;
+  /// Every long decimal so far is a small fraction, rounded.
+  bool rounded_export_ = true;
+  /// By the bytes of the entries' numbers: big models repeat a few distributions.
+  TextMap<Settled> known_;
+  std::size_t recovered_ = 0;
+  std::size_t rescaled_ = 0;
+  Rational largest_change_;
+};
+
+}  // namespace rloracle

@@ -1,0 +1,110 @@
+#include "rloracle/io/table_header.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "rloracle/core/errors.hpp"
+#include "rloracle/io/cell_text.hpp"
+#include "rloracle/io/csv_records.hpp"
+
+namespace rloracle {
+namespace {
+
+constexpr std::size_t most_title_lines = 50;
+
+/// The cells of the row that starts at `offset`; none if it is blank or malformed.
+std::vector<std::string> row_at(InputFile& file, std::size_t offset, char delimiter) {
+  CsvRecords records(delimiter, 1);
+  for (bool more = true; more && records.rows().empty() && records.problem().empty();) {
+    if (offset == file.block().size()) more = file.extend();
+    const std::string_view piece = file.block().substr(offset, 256);
+    records.feed(piece);
+    offset += piece.size();
+  }
+  std::vector<std::string> cells;
+  if (records.rows().empty() || records.rows()[0].line != 1) return cells;
+  for (std::size_t k = 0; k < records.rows()[0].end_cell; ++k) cells.emplace_back(records.cell(k));
+  return cells;
+}
+
+/// The start of the next line, or npos.
+std::size_t line_after(InputFile& file, std::size_t offset) {
+  for (;;) {
+    const std::string_view text = file.block();
+    const std::size_t end = text.find_first_of("\r\n", offset);
+    if (end != text.npos && end + 2 < text.size()) return end + (text.substr(end, 2) == "\r\n") + 1;
+    if (text.size() > max_row_bytes || !file.extend()) return text.npos;
+  }
+}
+
+bool looks_numeric(const std::string& cell) {
+  return cell.find_first_not_of("0123456789+-.,/eE%") == cell.npos &&
+         cell.find_first_of("0123456789") != cell.npos;
+}
+
+void require_title(InputFile& file, const TableHeader& header) {
+  const auto named = [](const std::vector<std::string>& cells) {
+    return std::ranges::count_if(cells, [](const std::string& x) { return !is_index_name(x); });
+  };
+  // Where states are numbered, a row of samples can pass for the header.
+  const bool numbered = std::ranges::count_if(header.names, looks_numeric) == named(header.names);
+  std::size_t offset = 0;
+  for (std::size_t line = 1; line < header.line; ++line, offset = line_after(file, offset)) {
+    const std::vector<std::string> cells = row_at(file, offset, header.delimiter);
+    if (cells.empty() || cells[0].starts_with('#')) continue;
+    const auto numbers = std::ranges::count_if(cells, looks_numeric);
+    const bool wide = named(cells) >= named(header.names) - (numbers > 0 ? 1 : 0);
+    if (wide && cells.size() >= header.names.size() && (numbered || numbers >= 2)) {
+      fail_at(file.name(), line,
+              fmt::format("this row is neither a title nor a valid header, yet stands above line "
+                          "{}, which reads as the header; start with a row that names the columns",
+                          header.line));
+    }
+  }
+}
+
+}  // namespace
+
+bool is_index_name(std::string_view name) {
+  const std::string word = folded(name);
+  return word.empty() || word.starts_with("unnamed:") || word == "index" || word == "#" ||
+         word == "row" || word == "id" || word == "level0";
+}
+
+TableHeader find_header(InputFile& file, const HeaderTest& test) {
+  TableHeader best;
+  std::size_t most_known = 0;
+  bool certain = false;
+  std::size_t offset = 0;
+  for (std::size_t line = 1; line <= most_title_lines && offset != std::string::npos; ++line) {
+    // NumPy writes its header as a comment.
+    const std::size_t start = offset + (file.block().substr(offset, 2) == "# " ? 2 : 0);
+    for (const char delimiter : {',', ';', '\t', '|', ' '}) {
+      std::vector<std::string> names = row_at(file, start, delimiter);
+      std::size_t known = 0;
+      bool all_known = true;
+      for (const std::string& name : names) {
+        const bool is_known = test.knows(name);
+        known += is_known ? 1 : 0;
+        all_known = all_known && (is_known || is_index_name(name));
+      }
+      certain = all_known && known >= test.least_known;
+      if (delimiter == ' ' && !certain) continue;
+      if (certain || known > most_known || (best.names.empty() && !names.empty())) {
+        best = {std::move(names), delimiter, line, start};
+        most_known = known;
+      }
+      if (certain) break;
+    }
+    if (certain) break;
+    offset = line_after(file, offset);
+  }
+  if (best.names.empty()) {
+    throw InputError(fmt::format("{} has no header row that names the columns", file.name()));
+  }
+  require_title(file, best);
+  return best;
+}
+
+}  // namespace rloracle

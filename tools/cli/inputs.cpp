@@ -1,0 +1,128 @@
+#include "rloracle/cli/inputs.hpp"
+
+#include <filesystem>
+
+#include <boost/algorithm/string/split.hpp>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "rloracle/cases/catalogue.hpp"
+#include "rloracle/core/errors.hpp"
+#include "rloracle/io/cell_text.hpp"
+#include "rloracle/io/model_files.hpp"
+
+namespace rloracle::cli {
+namespace {
+
+constexpr long most_digits_asked = 100'000;
+constexpr long longest_horizon_asked = 1'000'000;
+
+bool has_choices(const Mdp& mdp) {
+  for (Index state = 0; state < mdp.state_count(); ++state) {
+    if (mdp.pairs(state).size() > 1) return true;
+  }
+  return false;
+}
+
+std::set<Quantity> quantities_listed(const std::vector<std::string>& lists) {
+  std::set<Quantity> chosen;
+  for (const std::string& list : lists) {
+    std::vector<std::string> names;
+    boost::split(names, list, [](char c) { return c == ','; });
+    for (const std::string& name : names) {
+      const auto alike = std::ranges::find_if(quantities, [&](const QuantityInfo& entry) {
+        return folded(entry.name) == folded(name);
+      });
+      chosen.insert(alike != quantities.end() ? alike->quantity : quantity_named(name));
+    }
+  }
+  return chosen;
+}
+
+}  // namespace
+
+std::vector<Parameter> model_parameters() {
+  return {{"MODEL", "A CSV or JSON file, or the name of a case", Parameter::required},
+          {"--gamma", "The discount, from 0 to 1 (default: the model's own)"},
+          {"--policy", "uniform (default), optimal, one of the model's policies, or a file"},
+          {"--start", "A file with the start distribution (default: the model's own)"}};
+}
+
+std::vector<Parameter> question_parameters() {
+  std::vector<std::string_view> names(quantities.size());
+  std::ranges::transform(quantities, names.begin(), &QuantityInfo::name);
+  std::vector<Parameter> parameters = model_parameters();
+  parameters.insert(parameters.end(),
+                    {{"--horizon", "Cut the episode after this many steps"},
+                     {"--exact", "Give fractions, however long", Parameter::flag},
+                     {"--digits", "Give this many proven digits"},
+                     {"--show", fmt::format("A comma list from {}", fmt::join(names, ", ")),
+                      Parameter::repeated}});
+  return parameters;
+}
+
+Model model_argument(const Arguments& arguments) {
+  Notices notices;
+  Model model = load_model(arguments.text("MODEL").value(), notices);
+  print_notices(notices);
+  if (const auto path = arguments.text("--start")) {
+    model.start = read_start(*path, model.mdp, notices);
+    print_notices(notices);
+  }
+  return model;
+}
+
+Rational discount_argument(const Arguments& arguments, const Model& model) {
+  std::optional<Rational> discount = arguments.number("--gamma");
+  if (!discount) discount = model.discount;
+  if (!discount) throw InputError("the model states no discount; give one, as in --gamma 0.99");
+  if (*discount < 0 || *discount > 1) {
+    throw InputError(fmt::format("--gamma takes a number from 0 to 1, not {}",
+                                 quoted_text(arguments.text("--gamma").value_or(""))));
+  }
+  return *discount;
+}
+
+std::optional<Policy> policy_argument(const Arguments& arguments, const Model& model) {
+  const std::string name = arguments.text("--policy").value_or("uniform");
+  std::vector<std::string> known = {"uniform", "optimal"};
+  for (const auto& entry : model.policies) known.push_back(printable(entry.first));
+  Notices notices;
+  if (!arguments.has("--policy") && has_choices(model.mdp)) {
+    notices.push_back(
+        fmt::format("the policy is uniform; --policy takes {} or a file", fmt::join(known, ", ")));
+    print_notices(notices);
+  }
+  if (name == "uniform") return Policy::uniform(model.mdp);
+  if (name == "optimal") return std::nullopt;
+  if (model.policies.contains(name)) return model.policies.at(name);
+  std::error_code ignored;
+  if (name != "-" && !std::filesystem::exists(name, ignored)) {
+    throw InputError(
+        fmt::format("there is no policy or file named '{}'; --policy takes {} or a file{}",
+                    printable(name), fmt::join(known, ", "), suggestion(name, known)));
+  }
+  Policy policy = read_policy(name, model.mdp, notices);
+  print_notices(notices);
+  return policy;
+}
+
+Question question_argument(const Arguments& arguments, const Model& model) {
+  Question question{.discount = discount_argument(arguments, model), .start = model.start};
+  question.horizon = arguments.count("--horizon", 0, longest_horizon_asked);
+  question.digits = arguments.count("--digits", 1, most_digits_asked);
+  question.exact = arguments.has("--exact");
+  if (question.exact && question.digits) {
+    throw InputError("--exact and --digits exclude each other; give one");
+  }
+  if (arguments.has("--show")) question.quantities = quantities_listed(arguments.texts("--show"));
+  for (const Quantity quantity : question.quantities) {
+    if (!info(quantity).needs_start || question.start) continue;
+    throw InputError(fmt::format("{} needs a start distribution; give one with --start FILE",
+                                 info(quantity).name));
+  }
+  question.policy = policy_argument(arguments, model);
+  return question;
+}
+
+}  // namespace rloracle::cli
