@@ -59,6 +59,8 @@ struct Td0Run {
 struct StatedMoments {
   StatedValues mean;
   StatedValues variance;
+  /// Empty if they are exact.
+  std::optional<long> digits;
   /// For td0 only.
   std::optional<Td0Run> run;
 };

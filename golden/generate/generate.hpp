@@ -5,6 +5,7 @@
 
 #include "rloracle/core/model.hpp"
 #include "rloracle/core/solution.hpp"
+#include "rloracle/io/output_file.hpp"
 
 namespace rloracle {
 
@@ -14,5 +15,8 @@ namespace rloracle {
 /// Solves the question and returns the text of its golden file, which parse_golden reads and
 /// verify proves. Throws what `solve` throws.
 [[nodiscard]] std::string generate_golden(const Model& model, const Question& question);
+
+/// The same, streamed. Returns the file's digits, or nothing if it is exact.
+std::optional<long> write_golden(Sink& sink, const Mdp& mdp, const Question& question);
 
 }  // namespace rloracle

@@ -1,0 +1,1 @@
+rloracle_library(format USES core io)

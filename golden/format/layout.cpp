@@ -1,0 +1,139 @@
+#include "rloracle/format/layout.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "rloracle/core/accuracy.hpp"
+#include "rloracle/core/errors.hpp"
+
+namespace rloracle {
+namespace {
+
+long longest_denominator(const std::vector<Rational>& numbers) {
+  long bits = 0;
+  for (const Rational& x : numbers) bits = std::max(bits, bit_length(mpq_denref(raw(x))));
+  return bits;
+}
+
+long longest_number(const std::vector<Rational>& numbers) {
+  long bits = longest_denominator(numbers);
+  for (const Rational& x : numbers) bits = std::max(bits, bit_length(mpq_numref(raw(x))));
+  return bits;
+}
+
+/// log2 of the least common denominator, or of a multiple of it if it is very long.
+double common_denominator_bits(const std::vector<Rational>& numbers) {
+  double bits = 0;
+  Integer common = 1;
+  for (const Rational& x : numbers) {
+    mpz_lcm(raw(common), raw(common), mpq_denref(raw(x)));
+    if (bit_length(common) > 4096)
+      bits += static_cast<double>(bit_length(std::exchange(common, 1)));
+  }
+  return bits + static_cast<double>(bit_length(common - 1));
+}
+
+/// What `measure` gives for γ, the model's probabilities and the policy's, added up.
+template <class Measure>
+auto over_step_factors(const Mdp& mdp, const Question& question, Measure measure) {
+  return measure({question.discount}) + measure(mdp.probabilities().values()) +
+         (question.policy ? measure(question.policy->pool().values()) : 0);
+}
+
+}  // namespace
+
+bool may_store(StoredEstimator estimator, const Mdp& mdp, const Question& question) {
+  const long number_bits = over_step_factors(mdp, question, longest_number) +
+                           longest_number(mdp.rewards().values()) +
+                           (question.start ? longest_number(*question.start) : 0);
+  if (mdp.state_count() > 12 || mdp.pair_count() > 48 || mdp.outcome_count() > 200 ||
+      number_bits > 256 || question.horizon || (info(estimator).needs_start && !question.start)) {
+    return false;
+  }
+  if (estimator == StoredEstimator::q_learning) return !question.policy && !question.digits;
+  if (estimator == StoredEstimator::td0) {
+    for (Index state = 0; state < mdp.state_count(); ++state) {
+      if (mdp.is_terminal(state) && (*question.start)[state] != 0) return false;
+    }
+  }
+  return question.policy.has_value();
+}
+
+bool asks_gradient(const Question& question) {
+  return question.quantities.contains(Quantity::gradient) ||
+         question.quantities.contains(Quantity::natural_gradient);
+}
+
+bool needs_occupancy(const Question& question) {
+  // The gradient of the deterministic policy that control returns is 0 at any occupancy.
+  return question.quantities.contains(Quantity::occupancy) ||
+         (question.quantities.contains(Quantity::gradient) && question.policy);
+}
+
+std::vector<std::string> certificate_lists(const Question& question) {
+  std::vector<std::string> names;
+  if (question.horizon) return names;
+  const auto given_exactly = [&](Quantity quantity) {
+    return !question.digits && question.quantities.contains(quantity);
+  };
+  if (!given_exactly(Quantity::v)) names.emplace_back("v");
+  if (needs_occupancy(question) && !given_exactly(Quantity::occupancy)) {
+    names.emplace_back("occupancy");
+  }
+  if (question.digits && question.discount == 1) {
+    names.emplace_back("steps");
+    if (!question.policy) names.emplace_back("ceiling");
+  }
+  return names;
+}
+
+std::vector<std::string> visit_table_names(const Rational& discount) {
+  if (discount * discount == discount) return {"visits"};
+  return {"visits", "visits_at_squared_discount"};
+}
+
+long recursion_bits(const Mdp& mdp, const Question& question) {
+  long reward_bits = 0;
+  for (const Rational& reward : mdp.rewards().values()) {
+    reward_bits = std::max(reward_bits, magnitude_bits(reward));
+  }
+  const std::size_t horizon = *question.horizon;
+  long bits = *Accuracy::digits(*question.digits).bits + 32 + reward_bits +
+              3 * bit_length(Integer(horizon)) + bit_length(Integer(mdp.state_count()));
+  if (question.quantities.contains(Quantity::natural_gradient)) {
+    // It divides by an occupancy, which is at least the weight of a shortest path.
+    const auto depth = static_cast<long>(std::min<std::size_t>(horizon, mdp.state_count()));
+    bits += longest_denominator(*question.start) +
+            depth * over_step_factors(mdp, question, longest_denominator);
+  }
+  return bits;
+}
+
+void require_short_recursion(const Mdp& mdp, const Question& question) {
+  constexpr double most_work = 2e8;   // in operations on short numbers: about a minute
+  constexpr double most_words = 2e8;  // of memory
+  const auto steps = static_cast<double>(*question.horizon);
+  const double bits = question.digits
+                          ? static_cast<double>(recursion_bits(mdp, question))
+                          : steps * over_step_factors(mdp, question, common_denominator_bits) +
+                                common_denominator_bits(mdp.rewards().values()) +
+                                static_cast<double>(longest_number(mdp.rewards().values()));
+  const double words = bits / 64;
+  const double states = mdp.state_count();
+  double step_work = 4 + (states + static_cast<double>(mdp.outcome_count())) * (1 + words / 32);
+  if (question.digits) step_work += states * std::pow(words, 1.5) / 32;
+  if (asks_gradient(question))
+    step_work = 3 * step_work + mdp.pair_count() * std::pow(words, 1.5) / 8;
+  const double kept =
+      asks_gradient(question) ? steps * states + 2.0 * mdp.pair_count() : 4 * states;
+  if (steps * step_work > most_work || kept * (12 + 2 * words) > most_words) {
+    throw LimitError(fmt::format(
+        "a horizon of {} steps is too long for a golden file of this model, since verifying "
+        "repeats every step; ask for fewer steps, or for {}",
+        *question.horizon, question.digits ? "fewer digits" : "--digits"));
+  }
+}
+
+}  // namespace rloracle

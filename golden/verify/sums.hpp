@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "rloracle/verify/ball.hpp"
+
+namespace rloracle::verifier {
+
+/// By state, or by pair.
+using Balls = std::vector<Ball>;
+
+/// Σ p x(s') over the outcomes that do not end the episode.
+[[nodiscard]] Ball expected_next(const Mdp& mdp, Index pair, const Balls& x);
+
+/// Σ p (r + γ v(s')), with no v(s') where the episode ends.
+[[nodiscard]] Ball action_value(const Mdp& mdp, const Rational& discount, Index pair,
+                                const Balls& v);
+
+/// Σ π action_value.
+[[nodiscard]] Ball policy_value(const Mdp& mdp, const Rational& discount, const Policy& policy,
+                                Index state, const Balls& v);
+
+/// By state s': γ Σ x(s) π p over the outcomes that lead to s' and do not end the episode.
+[[nodiscard]] Balls inflow(const Mdp& mdp, const Rational& discount, const Policy& policy,
+                           const Balls& x);
+
+/// The start probabilities of the states with actions, and 0 for the others.
+[[nodiscard]] Balls first_occupancy(const Mdp& mdp, const StateDistribution& start);
+
+}  // namespace rloracle::verifier
