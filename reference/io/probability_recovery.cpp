@@ -13,6 +13,8 @@ namespace {
 /// From this many digits on, a decimal may be a rounded float; from the next, a spreadsheet's.
 constexpr long rounded_digits = 6;
 constexpr long spreadsheet_digits = 9;
+/// No double needs more digits than this.
+constexpr long double_digits = 17;
 constexpr std::size_t most_remembered = 1 << 16;
 
 Rational float32_epsilon() { return power(2, -23); }
@@ -73,7 +75,10 @@ Index ProbabilityRecovery::add(const Rational& value, std::string_view text) {
   const long decimals = digits_from(mantissa.find('.'));
   const long significant = digits_from(mantissa.find_first_of("123456789"));
   const long places = decimals - exponent;
-  return add({value, Origin::decimal, std::min(places, std::max(decimals, significant)), places});
+  const bool spells_double = significant > double_digits && value > 0 && value <= 1 &&
+                             2 * abs(to_rational(to_double(value)) - value) <= power(10, -places);
+  return add({value, Origin::decimal, std::min(places, std::max(decimals, significant)), places,
+              spells_double});
 }
 
 Index ProbabilityRecovery::add(double value) { return add({to_rational(value), Origin::float64}); }
@@ -134,15 +139,17 @@ std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out(
     return total_of(values) == 1;
   };
   bool from_floats = false;
+  bool spelt_doubles = true;
   Rational total;
   for (const Index i : entries) {
     if (entries_[i].value < 0) return std::nullopt;
     from_floats = from_floats || entries_[i].origin >= Origin::float32;
+    spelt_doubles = spelt_doubles && (entries_[i].spells_double || entries_[i].value == 0);
     total += entries_[i].value;
   }
 
   Settled settled{{}, Change::recovered};
-  if (total == 1 && !from_floats) {
+  if (total == 1 && !from_floats && !spelt_doubles) {
     if (!rounded_export_ || !sums_to_one([](const Entry& x) { return *rounded_fraction(x); })) {
       sums_to_one([](const Entry& x) { return x.value; });
     }

@@ -43,6 +43,8 @@ class ProbabilityRecovery {
     /// Of a decimal: how many digits it shows, and that its last one is worth 10^-places.
     long digits = 0;
     long places = 0;
+    /// It spells out a double in more digits than one needs, as numpy.savetxt does.
+    bool spells_double = false;
   };
 
   enum class Change : std::uint8_t { none, recovered, rescaled };

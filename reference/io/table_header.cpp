@@ -44,18 +44,18 @@ bool looks_numeric(const std::string& cell) {
 }
 
 void require_title(InputFile& file, const TableHeader& header) {
-  const auto named = [](const std::vector<std::string>& cells) {
-    return std::ranges::count_if(cells, [](const std::string& x) { return !is_index_name(x); });
-  };
+  const std::vector<std::string>& names = header.names;
   // Where states are numbered, a row of samples can pass for the header.
-  const bool numbered = std::ranges::count_if(header.names, looks_numeric) == named(header.names);
+  const bool numbered = std::ranges::all_of(
+      names, [](const std::string& name) { return looks_numeric(name) || is_index_name(name); });
+  std::size_t last = names.size() - 1;
+  while (last > 0 && names[last].empty()) --last;
   std::size_t offset = 0;
   for (std::size_t line = 1; line < header.line; ++line, offset = line_after(file, offset)) {
     const std::vector<std::string> cells = row_at(file, offset, header.delimiter);
     if (cells.empty() || cells[0].starts_with('#')) continue;
-    const auto numbers = std::ranges::count_if(cells, looks_numeric);
-    const bool wide = named(cells) >= named(header.names) - (numbers > 0 ? 1 : 0);
-    if (wide && cells.size() >= header.names.size() && (numbered || numbers >= 2)) {
+    const bool wide = last < cells.size() && !cells[last].empty();
+    if (wide && (numbered || std::ranges::count_if(cells, looks_numeric) >= 2)) {
       fail_at(file.name(), line,
               fmt::format("this row is neither a title nor a valid header, yet stands above line "
                           "{}, which reads as the header; start with a row that names the columns",
