@@ -17,12 +17,6 @@ long longest_denominator(const std::vector<Rational>& numbers) {
   return bits;
 }
 
-long longest_number(const std::vector<Rational>& numbers) {
-  long bits = longest_denominator(numbers);
-  for (const Rational& x : numbers) bits = std::max(bits, bit_length(mpq_numref(raw(x))));
-  return bits;
-}
-
 /// log2 of the least common denominator, or of a multiple of it if it is very long.
 double common_denominator_bits(const std::vector<Rational>& numbers) {
   double bits = 0;
@@ -42,14 +36,19 @@ auto over_step_factors(const Mdp& mdp, const Question& question, Measure measure
          (question.policy ? measure(question.policy->pool().values()) : 0);
 }
 
+/// The length of the numbers that enter a sum once: the rewards and the start.
+double entering_bits(const Mdp& mdp, const Question& question) {
+  return common_denominator_bits(mdp.rewards().values()) +
+         static_cast<double>(largest_reward_bits(mdp)) +
+         (question.start ? common_denominator_bits(*question.start) : 0);
+}
+
 }  // namespace
 
 bool may_store(StoredEstimator estimator, const Mdp& mdp, const Question& question) {
-  const long number_bits = over_step_factors(mdp, question, longest_number) +
-                           longest_number(mdp.rewards().values()) +
-                           (question.start ? longest_number(*question.start) : 0);
   if (mdp.state_count() > 12 || mdp.pair_count() > 48 || mdp.outcome_count() > 200 ||
-      number_bits > 256 || question.horizon || (info(estimator).needs_start && !question.start)) {
+      question.horizon || (info(estimator).needs_start && !question.start) ||
+      over_step_factors(mdp, question, common_denominator_bits) + entering_bits(mdp, question) > 256) {
     return false;
   }
   if (estimator == StoredEstimator::q_learning) return !question.policy && !question.digits;
@@ -94,13 +93,15 @@ std::vector<std::string> visit_table_names(const Rational& discount) {
   return {"visits", "visits_at_squared_discount"};
 }
 
+long largest_reward_bits(const Mdp& mdp) {
+  long bits = 0;
+  for (const Rational& reward : mdp.rewards().values()) bits = std::max(bits, magnitude_bits(reward));
+  return bits;
+}
+
 long recursion_bits(const Mdp& mdp, const Question& question) {
-  long reward_bits = 0;
-  for (const Rational& reward : mdp.rewards().values()) {
-    reward_bits = std::max(reward_bits, magnitude_bits(reward));
-  }
   const std::size_t horizon = *question.horizon;
-  long bits = *Accuracy::digits(*question.digits).bits + 32 + reward_bits +
+  long bits = *Accuracy::digits(*question.digits).bits + 32 + largest_reward_bits(mdp) +
               3 * bit_length(Integer(horizon)) + bit_length(Integer(mdp.state_count()));
   if (question.quantities.contains(Quantity::natural_gradient)) {
     // It divides by an occupancy, which is at least the weight of a shortest path.
@@ -111,15 +112,17 @@ long recursion_bits(const Mdp& mdp, const Question& question) {
   return bits;
 }
 
-void require_short_recursion(const Mdp& mdp, const Question& question) {
+bool is_short_recursion(const Mdp& mdp, const Question& question) {
   constexpr double most_work = 2e8;   // in operations on short numbers: about a minute
   constexpr double most_words = 2e8;  // of memory
   const auto steps = static_cast<double>(*question.horizon);
-  const double bits = question.digits
-                          ? static_cast<double>(recursion_bits(mdp, question))
-                          : steps * over_step_factors(mdp, question, common_denominator_bits) +
-                                common_denominator_bits(mdp.rewards().values()) +
-                                static_cast<double>(longest_number(mdp.rewards().values()));
+  const double bits =
+      question.digits
+          ? static_cast<double>(recursion_bits(mdp, question) + largest_reward_bits(mdp) +
+                                longest_denominator(mdp.rewards().values()) +
+                                over_step_factors(mdp, question, longest_denominator))
+          : steps * over_step_factors(mdp, question, common_denominator_bits) +
+                entering_bits(mdp, question);
   const double words = bits / 64;
   const double states = mdp.state_count();
   double step_work = 4 + (states + static_cast<double>(mdp.outcome_count())) * (1 + words / 32);
@@ -128,7 +131,11 @@ void require_short_recursion(const Mdp& mdp, const Question& question) {
     step_work = 3 * step_work + mdp.pair_count() * std::pow(words, 1.5) / 8;
   const double kept =
       asks_gradient(question) ? steps * states + 2.0 * mdp.pair_count() : 4 * states;
-  if (steps * step_work > most_work || kept * (12 + 2 * words) > most_words) {
+  return steps * step_work <= most_work && kept * (12 + 2 * words) <= most_words;
+}
+
+void require_short_recursion(const Mdp& mdp, const Question& question) {
+  if (!is_short_recursion(mdp, question)) {
     throw LimitError(fmt::format(
         "a horizon of {} steps is too long for a golden file of this model, since verifying "
         "repeats every step; ask for fewer steps, or for {}",

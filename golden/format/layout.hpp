@@ -40,7 +40,7 @@ inline constexpr std::array stored_estimators = {
 /// horizon, and the estimator samples what the question is about.
 [[nodiscard]] bool may_store(StoredEstimator estimator, const Mdp& mdp, const Question& question);
 
-inline constexpr long max_stored_td0_steps = 10'000;
+inline constexpr long max_stored_td0_steps = 2'000;
 inline constexpr long max_stored_td0_digits = 100;
 
 /// The gradient or the natural gradient.
@@ -56,10 +56,16 @@ inline constexpr long max_stored_td0_digits = 100;
 /// differs, at γ².
 [[nodiscard]] std::vector<std::string> visit_table_names(const Rational& discount);
 
+/// An n >= 0 with |reward| < 2^n for every reward.
+[[nodiscard]] long largest_reward_bits(const Mdp& mdp);
+
 /// The binary places that keep a horizon's rounding errors well inside the question's digits.
 [[nodiscard]] long recursion_bits(const Mdp& mdp, const Question& question);
 
-/// Throws LimitError if repeating a horizon's steps would take too much time or memory.
+/// Whether a horizon's steps can be repeated in bounded time and memory.
+[[nodiscard]] bool is_short_recursion(const Mdp& mdp, const Question& question);
+
+/// Throws LimitError if they cannot.
 void require_short_recursion(const Mdp& mdp, const Question& question);
 
 }  // namespace rloracle

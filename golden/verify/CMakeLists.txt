@@ -1,4 +1,4 @@
-rloracle_library(verify USES core io format)
+rloracle_library(verify USES core io cases format)
 
 # A proof that shared code with what it proves could share its faults.
 function(rloracle_require_independent target)

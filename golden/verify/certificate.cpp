@@ -2,9 +2,12 @@
 // on the inverse prove it. docs/golden-files.md gives the arguments in full.
 
 #include <algorithm>
+#include <mutex>
+#include <numeric>
 
 #include <fmt/format.h>
 
+#include "rloracle/core/errors.hpp"
 #include "rloracle/format/layout.hpp"
 #include "rloracle/verify/claims.hpp"
 #include "rloracle/verify/graph.hpp"
@@ -47,13 +50,43 @@ Ball rounded_up(Ball x, const Integer& grid) {
   return x.upper();
 }
 
-/// The greatest of 0 and some exact numbers.
-Ball greatest(const Balls& numbers) {
-  Ball top;
-  for (const Ball& x : numbers) {
-    if (compare(x.middle, x.denominator, top.middle, top.denominator) > 0) top = x;
+/// The greatest of 0 and the exact numbers that any thread offers.
+class Greatest {
+ public:
+  void offer(const Ball& x) {
+    const std::lock_guard lock(guard_);
+    if (compare(x.middle, x.denominator, top_.middle, top_.denominator) > 0) top_ = x;
   }
-  return top;
+  [[nodiscard]] const Ball& value() const { return top_; }
+
+ private:
+  std::mutex guard_;
+  Ball top_;
+};
+
+std::size_t words_of(const Ball& x) { return mpz_size(raw(x.middle)) + mpz_size(raw(x.denominator)); }
+
+/// A true occupancy is about as long as those that flow into it. One long number with many
+/// successors would otherwise make a small file fill the memory.
+void require_proportionate(const Mdp& mdp, const Rational& discount, const Policy& policy,
+                           const Proposal& d) {
+  const auto words = [](const Rational& share) { return 2 * mpz_size(mpq_denref(raw(share))); };
+  std::vector<std::size_t> needed(mdp.state_count());
+  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
+    const Ball& source = d.x[mdp.state_of(pair)];
+    if (!policy.takes(pair) || source.is_zero()) continue;
+    for (const Outcome& outcome : mdp.outcomes(pair)) {
+      if (outcome.terminated) continue;
+      needed[outcome.next_state] =
+          std::max(needed[outcome.next_state], words_of(source) + words(discount) +
+                                                   words(policy[pair]) + words(mdp.probability(outcome)));
+    }
+  }
+  std::size_t allowed = std::size_t{1} << 26;
+  for (const Ball& x : d.x) allowed += 16 * words_of(x);
+  if (std::reduce(needed.begin(), needed.end()) > allowed) {
+    throw LimitError(d.name + ": some numbers are far too long for the entries that they lead to");
+  }
 }
 
 class CertificateProof {
@@ -73,12 +106,12 @@ class CertificateProof {
   /// |v_π - x| <= steps · the largest residual, given that x is right where nothing moves.
   [[nodiscard]] Balls policy_values(const Proposal& v) const {
     require_zero_at_rest(v);
-    Balls residuals(mdp_.state_count());
+    Greatest residual;
     for_each_state(mdp_, [&](Index state) {
-      residuals[state] = checked_residual(
-          v, state, policy_value(mdp_, discount_, policy_, state, v.x), "the Bellman equation");
+      residual.offer(checked_residual(v, state, policy_value(mdp_, discount_, policy_, state, v.x),
+                                      "the Bellman equation"));
     });
-    return widened(v, greatest(residuals));
+    return widened(v, residual.value());
   }
 
   /// The errors add up to at most steps · the sum of the residuals.
@@ -93,6 +126,7 @@ class CertificateProof {
     }
     const Proposal d = proposed(golden_, Quantity::occupancy);
     require_zero_at_rest(d);
+    require_proportionate(mdp_, discount_, policy_, d);
     const Balls arriving = inflow(mdp_, discount_, policy_, d.x);
     Ball total;
     for (Index state = 0; state < mdp_.state_count(); ++state) {
@@ -107,14 +141,13 @@ class CertificateProof {
   [[nodiscard]] Balls ceiling(const Proposal& v) const {
     if (exact_) return checked_ceiling(v);
     if (discount_ == 1) return checked_ceiling(certified(golden_, "ceiling"));
-    Balls gains(mdp_.state_count());
+    Greatest gain;
     for_each_state(mdp_, [&](Index state) {
       for (const Index pair : mdp_.pairs(state)) {
-        Ball gain = action_value(mdp_, discount_, pair, v.x) - v.x[state];
-        if (!at_most(gain, gains[state])) gains[state] = std::move(gain);
+        gain.offer(action_value(mdp_, discount_, pair, v.x) - v.x[state]);
       }
     });
-    return widened(v, greatest(gains));
+    return widened(v, gain.value());
   }
 
  private:
@@ -147,6 +180,7 @@ class CertificateProof {
   [[nodiscard]] Ball witnessed_steps() const {
     const Proposal w = certified(golden_, "steps");
     require_zero_at_rest(w);
+    Greatest steps;
     for_each_state(mdp_, [&](Index state) {
       if (at_rest(state)) return;
       Ball needed = Ball::of(Rational(1));
@@ -156,8 +190,9 @@ class CertificateProof {
       if (w.x[state].middle < 0 || !at_most(needed, w.x[state])) {
         object_at(mdp_, w.name, state, "it does not bound the expected steps to the end");
       }
+      steps.offer(w.x[state]);
     });
-    return greatest(w.x);
+    return steps.value();
   }
 
   /// The size of the residual, which in an exact file must be 0.
@@ -175,6 +210,9 @@ class CertificateProof {
     Balls x = proposal.x;
     if (residual.is_zero()) return x;
     const Ball bound = rounded_up(residual * steps_, proposal.grid());
+    if (bit_length(bound.middle) > bit_length(bound.denominator) + 1024) {
+      object(proposal.name, "it is too far from a solution to prove anything");
+    }
     const Ball error{0, bound.middle, bound.denominator};
     for (Index state = 0; state < mdp_.state_count(); ++state) {
       if (!at_rest(state)) x[state] += error;
