@@ -9,6 +9,7 @@ namespace rloracle::cli {
 // solving
 
 // golden files
+Command verify_command();
 
 // checks
 
@@ -21,6 +22,7 @@ inline std::vector<Command> all_commands() {
       // solving
 
       // golden files
+      verify_command(),
 
       // checks
 
