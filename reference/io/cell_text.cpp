@@ -153,6 +153,15 @@ PlainNumber plain_number(std::string_view text) {
     for (const char* space : {"\u00a0", "\u202f"}) boost::replace_all(plain, space, " ");
     for (const char* slash : {"\u2044", " /", "/ "}) boost::replace_all(plain, slash, "/");
   }
+  if (const std::size_t slash = plain.find('/'); slash != plain.npos) {
+    // A comma or a percent sign makes a quotient no number.
+    if (percent) plain += '%';
+    const std::string_view both = plain;
+    number.ambiguous =
+        is_grouped(both.substr(0, slash), '.') || is_grouped(both.substr(slash + 1), '.');
+    if (number.ambiguous) number.mark = '.';
+    return number;
+  }
   for (const char separator : {',', '.', ' ', '\''}) {
     const std::size_t end = plain.find_first_not_of(fmt::format("+-0123456789{}", separator));
     const std::string_view whole = std::string_view(plain).substr(0, end);
@@ -170,7 +179,7 @@ PlainNumber plain_number(std::string_view text) {
     number.mark = std::exchange(plain[mark], '.');
   }
   if (percent) plain += "e-2";
-  if (percent && plain.find('/') != plain.npos) plain = text;  // no number; the caller refuses it
+
   return number;
 }
 

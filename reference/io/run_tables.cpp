@@ -123,7 +123,7 @@ SampleRows::SampleRows(const std::string& path, const Mdp& mdp) {
   for (std::size_t place = 0; place < names.size(); ++place) {
     const std::string& name = names[place];
     const std::vector<SampleColumn> readings = labels.readings(name);
-    if (readings.empty() && is_index_name(name)) continue;
+    if (readings.empty() && is_remark_name(name)) continue;
     if (readings.empty()) {
       table_->fail(
           fmt::format("the header must name a state or a state:action in each column, but {}",

@@ -1,6 +1,7 @@
 #include "rloracle/io/table_header.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/format.h>
 
@@ -47,7 +48,7 @@ void require_title(InputFile& file, const TableHeader& header) {
   const std::vector<std::string>& names = header.names;
   // Where states are numbered, a row of samples can pass for the header.
   const bool numbered = std::ranges::all_of(
-      names, [](const std::string& name) { return looks_numeric(name) || is_index_name(name); });
+      names, [](const std::string& name) { return looks_numeric(name) || is_remark_name(name); });
   std::size_t last = names.size() - 1;
   while (last > 0 && names[last].empty()) --last;
   std::size_t offset = 0;
@@ -72,6 +73,13 @@ bool is_index_name(std::string_view name) {
          word == "row" || word == "id" || word == "level0";
 }
 
+bool is_remark_name(std::string_view name) {
+  constexpr std::array remarks = {"note",    "notes",       "comment", "comments", "remark",
+                                  "remarks", "description", "episode", "step",     "timestep",
+                                  "time",    "run",         "seed"};
+  return is_index_name(name) || std::ranges::find(remarks, folded(name)) != remarks.end();
+}
+
 TableHeader find_header(InputFile& file, const HeaderTest& test) {
   TableHeader best;
   std::size_t most_known = 0;
@@ -87,7 +95,7 @@ TableHeader find_header(InputFile& file, const HeaderTest& test) {
       for (const std::string& name : names) {
         const bool is_known = test.knows(name);
         known += is_known ? 1 : 0;
-        all_known = all_known && (is_known || is_index_name(name));
+        all_known = all_known && (is_known || is_remark_name(name));
       }
       certain = all_known && known >= test.least_known;
       if (delimiter == ' ' && !certain) continue;

@@ -31,4 +31,8 @@ struct HeaderTest {
 /// Whether pandas, R or a person would give this name to a column that numbers the rows.
 [[nodiscard]] bool is_index_name(std::string_view name);
 
+/// An index, or another column that people add for themselves and that cannot stand for one of
+/// ours.
+[[nodiscard]] bool is_remark_name(std::string_view name);
+
 }  // namespace rloracle

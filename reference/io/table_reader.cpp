@@ -24,13 +24,6 @@ HeaderTest test_for(const std::vector<Column>& columns) {
   return {[&](std::string_view name) { return column_named(columns, name) < columns.size(); }, 2};
 }
 
-/// Columns that people add for themselves, and that cannot stand for one of ours.
-bool is_remark(std::string_view name) {
-  constexpr std::array remarks = {"note",        "notes",   "comment", "comments", "remark",
-                                  "description", "episode", "step",    "timestep", "time"};
-  return std::ranges::find(remarks, folded(name)) != remarks.end();
-}
-
 bool parse_double(std::string_view text, double& result) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), result);
   return error == std::errc{} && end == text.data() + text.size();
@@ -68,7 +61,7 @@ void TableReader::bind(const std::vector<Column>& columns, Notices& notices) {
     if (const std::size_t k = column_named(columns, name); k < columns.size()) {
       if (has(k)) fail(fmt::format("the column {} is there twice; keep one", quoted_text(name)));
       places_[k] = place;
-    } else if (!is_index_name(name) && !is_remark(name)) {
+    } else if (!is_remark_name(name)) {
       unknown.push_back(quoted_text(name));
     }
   }
@@ -120,7 +113,8 @@ bool TableReader::holds_data() {
     if (cell_count_ > 1) last_empty_line_ = line_;
     return false;
   }
-  if (used < width_ && at(0).starts_with('#')) return false;
+  const bool lone = cell_count_ < width_ || (used == 1 && width_ > 2);
+  if (lone && at(0).starts_with('#')) return false;
   if (cell_count_ < width_ || used > width_) {
     fail(fmt::format("the row has {} cells, but the header has {}; {}", cell_count_, width_,
                      used > width_ && header_.delimiter == ','

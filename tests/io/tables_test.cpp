@@ -51,6 +51,8 @@ BOOST_AUTO_TEST_CASE(faults_name_the_line_and_the_cause) {
       {head + "a,x,a,1,0\n", "has 5 cells"},
       {head + "a,x,a,1,0,5,0\n", "has 7 cells"},
       {head + "a,x,,1,0,0\n", "empty"},
+      {head + "a,x,a,1,\"1/1,000\",0\n", "not a finite number"},
+      {head + "a,x,a,1,0,0\n#1,x,a,1,0,\n", "line 3: column 'terminated'"},
       {head + "a,x,a,1,\"1,000\",0\n", "thousands"},
       {"state;next_state;probability;reward\na;a;1;1.000\na;b;0,0;0\n", "thousands"},
       {head + "a,x,a,1,0,0\n\"b,x,a,1,0,0\n", "line 3: a quotation mark"},
@@ -162,6 +164,7 @@ BOOST_AUTO_TEST_CASE(sample_rows) {
   const Mdp numbered = mdp(clean);
   BOOST_TEST(all(numbered, "Run 1\n,1,0\n0,0,1\n1,nan,1e999\n2,,-inf\n") ==
              "s1 s0 |0|1|nan|inf|nan|-inf");
+  BOOST_TEST(all(numbered, "episode,0,Remarks\n5,2,good\n") == "s0 |2");
   BOOST_TEST(all(numbered, "0:1;0:0\n0,5;1/4\n;\n") == "p1 p0 |0.5|0.25");
   BOOST_TEST(all(numbered, "0\n1\n\n\"\"\n") == "s0 |1|nan");
   expect_refusal([&] { all(numbered, "0,1\n1,2\n,\n1,2\n"); }, "line 3: every cell is empty");
