@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <numeric>
+#include <utility>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/compile.h>

@@ -1,5 +1,8 @@
 #include "rloracle/io/csv_records.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include <csv.h>
 #include <fmt/format.h>
 

@@ -92,12 +92,15 @@ TableHeader find_header(InputFile& file, const HeaderTest& test) {
       std::vector<std::string> names = row_at(file, start, delimiter);
       std::size_t known = 0;
       bool all_known = true;
+      bool remarks = false;
       for (const std::string& name : names) {
         const bool is_known = test.knows(name);
         known += is_known ? 1 : 0;
-        all_known = all_known && (is_known || is_remark_name(name));
+        all_known = all_known && (is_known || (delimiter != ' ' && is_remark_name(name)));
+        remarks = remarks || (!is_known && !is_index_name(name));
       }
-      certain = all_known && known >= test.least_known;
+      // "Seed,1" is more likely a title than a header.
+      certain = all_known && known >= std::max<std::size_t>(test.least_known, remarks ? 2 : 1);
       if (delimiter == ' ' && !certain) continue;
       if (certain || known > most_known || (best.names.empty() && !names.empty())) {
         best = {std::move(names), delimiter, line, start};

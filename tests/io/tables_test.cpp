@@ -165,6 +165,7 @@ BOOST_AUTO_TEST_CASE(sample_rows) {
   BOOST_TEST(all(numbered, "Run 1\n,1,0\n0,0,1\n1,nan,1e999\n2,,-inf\n") ==
              "s1 s0 |0|1|nan|inf|nan|-inf");
   BOOST_TEST(all(numbered, "episode,0,Remarks\n5,2,good\n") == "s0 |2");
+  BOOST_TEST(all(numbered, "Seed,1\n0:0,0:1\n3,4\n") == "p0 p1 |3|4");
   BOOST_TEST(all(numbered, "0:1;0:0\n0,5;1/4\n;\n") == "p1 p0 |0.5|0.25");
   BOOST_TEST(all(numbered, "0\n1\n\n\"\"\n") == "s0 |1|nan");
   expect_refusal([&] { all(numbered, "0,1\n1,2\n,\n1,2\n"); }, "line 3: every cell is empty");
