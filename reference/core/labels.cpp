@@ -42,11 +42,13 @@ bool less_by_value(std::string_view x, std::string_view y) {
 }  // namespace
 
 Index Labels::intern(std::string_view name) {
-  if (const auto known = find(name)) return *known;
   if (const Index value = small_integer(name); value != no_label) {
     if (value >= of_small_integer_.size()) of_small_integer_.resize(value + 1, no_label);
+    if (of_small_integer_[value] != no_label) return of_small_integer_[value];
     of_small_integer_[value] = size();
   } else {
+    if (const auto place = of_text_.find(name); place != of_text_.end()) return place->second;
+
     of_text_.emplace(name, size());
   }
   names_.emplace_back(name);

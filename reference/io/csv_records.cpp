@@ -1,12 +1,19 @@
 #include "rloracle/io/csv_records.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include <csv.h>
 #include <fmt/format.h>
 
 namespace rloracle {
+namespace {
+
+/// Far below the least size of libcsv's buffer.
+constexpr std::size_t short_cell = 16;
+
+}  // namespace
 
 CsvRecords::CsvRecords(char delimiter, std::size_t first_line)
     : parser_(std::make_unique<csv_parser>()), line_(first_line) {
@@ -19,7 +26,9 @@ CsvRecords::~CsvRecords() { csv_free(parser_.get()); }
 
 void CsvRecords::feed(std::string_view piece) {
   // Room for all that the piece can yield, so that end_cell need not check.
-  characters_.resize(bounds_.back() + csv_get_buffer_size(parser_.get()) + piece.size() + 1);
+  characters_.resize(bounds_.back() + csv_get_buffer_size(parser_.get()) + piece.size() +
+                     short_cell);
+  any_quote_ = any_quote_ || piece.find('"') != piece.npos;
   const bool split = piece.empty() ? csv_fini(parser_.get(), end_cell, end_row, this) == 0
                                    : csv_parse(parser_.get(), piece.data(), piece.size(), end_cell,
                                                end_row, this) == piece.size();
@@ -47,12 +56,14 @@ void CsvRecords::end_cell(void* text, std::size_t size, void* self) {
   CsvRecords& records = *static_cast<CsvRecords*>(self);
   const std::uint32_t start = records.bounds_.back();
   char* copy = records.characters_.data() + start;
-  std::size_t lines = 0;
-  for (const char c : std::string_view(static_cast<const char*>(text), size)) {
-    *copy++ = c;
-    lines += c == '\n' ? 1 : 0;
+  const std::string_view cell(static_cast<const char*>(text), size);
+  // Most cells are short, and a copy of fixed length needs neither a call nor a loop.
+  if (size > short_cell) {
+    std::memcpy(copy, text, size);
+  } else if (size > 0) {
+    std::memcpy(copy, text, short_cell);
   }
-  records.lines_in_cells_ += lines;
+  if (records.any_quote_) records.lines_in_cells_ += std::ranges::count(cell, '\n');
   records.bounds_.push_back(start + static_cast<std::uint32_t>(size));
 }
 

@@ -55,6 +55,7 @@ class CsvRecords {
   std::size_t line_;
   std::size_t lines_in_cells_ = 0;
   bool after_return_ = false;
+  bool any_quote_ = false;
 };
 
 }  // namespace rloracle

@@ -30,11 +30,11 @@ class CellLabels {
 
   Index intern(const TableReader& table, std::size_t column) {
     const std::string_view cell = table.text(column);
-    if (cell[0] != '\'') {
-      if (const auto known = labels_.find(cell)) return *known;
-    }
     if (std::ranges::all_of(cell, [](char c) { return c >= '0' && c <= '9'; })) {
       return labels_.intern(cell);
+    }
+    if (cell[0] != '\'') {
+      if (const auto known = labels_.find(cell)) return *known;
     }
     if (const auto known = respelt_.find(cell); known != respelt_.end()) return known->second;
     if (!is_utf8(cell)) table.fail(column, "the text is not UTF-8; save the file as CSV in UTF-8");
