@@ -87,14 +87,16 @@ Rational EnclosureVector::magnitude() const {
     Integer& top = largest[scale_index(i)];
     if (mpz_cmpabs(numerator(i), raw(top)) > 0) mpz_abs(raw(top), numerator(i));
   }
-  // Rounded up to sixteenths, so that long denominators cost no gcd.
-  Integer sixteenths;
+  Rational result;
   for (std::size_t k = 0; k < scales_.size(); ++k) {
-    Integer bound = 16 * (largest[k] + scales_[k].radius);
+    // Rounded up to about 32 bits, so that a long denominator costs no gcd.
+    Integer bound = largest[k] + scales_[k].radius;
+    const long shift = std::max(0L, 32 + bit_length(scales_[k].denominator) - bit_length(bound));
+    bound <<= shift;
     mpz_cdiv_q(raw(bound), raw(bound), raw(scales_[k].denominator));
-    sixteenths = std::max(sixteenths, bound);
+    result = std::max(result, fraction(bound, Integer(1) << shift));
   }
-  return fraction(sixteenths, 16);
+  return result;
 }
 
 Enclosure EnclosureVector::operator[](Index i) const {

@@ -85,14 +85,21 @@ Rational parse_number(std::string_view text) {
 
 std::string to_text(const Rational& x) { return x.str(); }
 
-std::string scaled_decimal(mpz_srcptr scaled, std::size_t places) {
-  std::string text(std::max(mpz_sizeinbase(scaled, 10), places) + 3, '\0');
-  mpz_get_str(text.data(), 10, scaled);
-  text.resize(std::strlen(text.c_str()));
-  if (places == 0) return text;
-  const std::size_t sign = mpz_sgn(scaled) < 0 ? 1 : 0;
-  if (text.size() - sign <= places) text.insert(sign, places + 1 + sign - text.size(), '0');
+void append_decimal(std::string& text, mpz_srcptr scaled, std::size_t places) {
+  const std::size_t start = text.size();
+  text.resize(start + mpz_sizeinbase(scaled, 10) + 2);
+  mpz_get_str(text.data() + start, 10, scaled);
+  text.resize(start + std::strlen(text.c_str() + start));
+  if (places == 0) return;
+  const std::size_t first_digit = start + (mpz_sgn(scaled) < 0 ? 1 : 0);
+  const std::size_t digits = text.size() - first_digit;
+  if (digits <= places) text.insert(first_digit, places + 1 - digits, '0');
   text.insert(text.size() - places, 1, '.');
+}
+
+std::string scaled_decimal(mpz_srcptr scaled, std::size_t places) {
+  std::string text;
+  append_decimal(text, scaled, places);
   return text;
 }
 

@@ -29,6 +29,7 @@ enum class Rounding { down, up, nearest };
 
 /// The text of scaled / 10^places, with exactly `places` digits after the point.
 [[nodiscard]] std::string scaled_decimal(mpz_srcptr scaled, std::size_t places);
+void append_decimal(std::string& text, mpz_srcptr scaled, std::size_t places);
 
 /// Rounded to `digits` significant digits, for people; takes an exponent far from 1.
 [[nodiscard]] std::string to_significant(const Rational& x, std::size_t digits);

@@ -136,8 +136,12 @@ class Application {
     }
     Integer radius = of_offset.radius * recipe.offset_multiplier;
     if (widest != 0) radius += round_up(norm_ * (widest * row_denominator));
-    recipe.scale =
-        result_.add_scale({std::move(common.value), std::move(radius), std::move(common.primes)});
+    const auto [place, fresh] = known_scales_.try_emplace({common.value, radius});
+    if (fresh) {
+      place->second =
+          result_.add_scale({std::move(common.value), std::move(radius), std::move(common.primes)});
+    }
+    recipe.scale = place->second;
     return recipe;
   }
 
@@ -168,6 +172,7 @@ class Application {
   std::vector<Integer> sums_;
   Integer total_;
   std::map<Key, Recipe> recipes_;
+  std::map<std::pair<Integer, Integer>, Index> known_scales_;  // by denominator and radius
   const std::pair<const Key, Recipe>* recent_ = nullptr;
 };
 

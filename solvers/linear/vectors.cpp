@@ -115,22 +115,59 @@ EnclosureVector shortened(EnclosureVector x, const Accuracy& accuracy) {
   return result;
 }
 
-int compare_midpoints(const EnclosureVector& x, Index i, const EnclosureVector& y, Index j) {
-  const auto sign_of = [](int order) { return static_cast<int>(order > 0) - (order < 0 ? 1 : 0); };
-  const Integer& x_below = x.scale(i).denominator;
-  const Integer& y_below = y.scale(j).denominator;
-  if (&x_below == &y_below || x_below == y_below) {
-    return sign_of(mpz_cmp(x.numerator(i), y.numerator(j)));
+EnclosureVector centres(const EnclosureVector& x) {
+  EnclosureVector result(x.size());
+  for (const Scale& scale : std::span(x.scales()).subspan(1)) {
+    result.add_scale({scale.denominator, 0, scale.primes});
+  }
+  for (Index i = 0; i < x.size(); ++i) result.set(i, x.numerator(i), x.scale_index(i));
+  return result;
+}
+
+EnclosureVector from_doubles(std::span<const double> values, long exponent) {
+  EnclosureVector result(values.size());
+  double largest = 0;
+  for (const double value : values) largest = std::max(largest, std::abs(value));
+  if (largest < 1e-280) return result;
+  const int shift = 60 - std::ilogb(largest);
+  const double factor = std::ldexp(1.0, shift);
+  const Index scale = result.add_scale({Integer(1) << std::max(shift - exponent, 0L), 0, 2});
+  Integer top;
+  for (Index i = 0; i < result.size(); ++i) {
+    top = static_cast<Word>(values[i] * factor);
+    if (exponent > shift) top <<= exponent - shift;
+    result.set(i, raw(top), scale);
+  }
+  return result;
+}
+
+ExceedsBy::ExceedsBy(const EnclosureVector& x, Rational margin)
+    : x_(x), margin_(std::move(margin)), rough_margin_(to_double(margin_)) {
+  for (const Scale& scale : x.scales()) {
+    scaled_margins_.push_back(margin_ == 0 ? Integer(0) : round_down(margin_ * scale.denominator));
+  }
+}
+
+bool ExceedsBy::operator()(Index i, Index j) {
+  const Integer& below_i = x_.scale(i).denominator;
+  const Integer& below_j = x_.scale(j).denominator;
+  if (&below_i == &below_j || below_i == below_j) {
+    if (mpz_cmp(x_.numerator(i), x_.numerator(j)) <= 0) return false;
+    if (margin_.is_zero()) return true;
+    mpz_sub(raw(left_), x_.numerator(i), x_.numerator(j));
+    return left_ > scaled_margins_[x_.scale_index(i)];
   }
   // Each double is within a few units in its last place, which settles all but near ties.
-  const double a = approximate_ratio(x.numerator(i), raw(x_below));
-  const double b = approximate_ratio(y.numerator(j), raw(y_below));
-  if (std::abs(a - b) > 1e-12 * (std::abs(a) + std::abs(b)) + 1e-290) return a > b ? 1 : -1;
-  thread_local Integer left;
-  thread_local Integer right;
-  mpz_mul(raw(left), x.numerator(i), raw(y_below));
-  mpz_mul(raw(right), y.numerator(j), raw(x_below));
-  return sign_of(left.compare(right));
+  const double a = approximate(x_, i, 0);
+  const double b = approximate(x_, j, 0);
+  const double excess = a - b - rough_margin_;
+  if (std::abs(excess) > 1e-12 * (std::abs(a) + std::abs(b) + rough_margin_) + 1e-290) {
+    return excess > 0;
+  }
+  mpz_mul(raw(left_), x_.numerator(i), raw(below_j));
+  mpz_submul(raw(left_), x_.numerator(j), raw(below_i));
+  if (margin_.is_zero() || left_ <= 0) return left_ > 0;
+  return left_ * denominator(margin_) > numerator(margin_) * below_i * below_j;
 }
 
 }  // namespace rloracle

@@ -43,9 +43,32 @@ struct CommonDenominator {
 /// when the accuracy is exact. Keeps the numbers of a long recursion short.
 [[nodiscard]] EnclosureVector shortened(EnclosureVector x, const Accuracy& accuracy);
 
-/// The sign of midpoint i of x minus midpoint j of y.
-[[nodiscard]] int compare_midpoints(const EnclosureVector& x, Index i, const EnclosureVector& y,
-                                    Index j);
+/// The midpoints, as an exact vector.
+[[nodiscard]] EnclosureVector centres(const EnclosureVector& x);
+
+/// Exactly the numbers values[i] 2^exponent, each cut to a multiple of 2^-60 of the largest.
+[[nodiscard]] EnclosureVector from_doubles(std::span<const double> values, long exponent);
+
+/// About midpoint i times 2^shift.
+[[nodiscard]] inline double approximate(const EnclosureVector& x, Index i, long shift) {
+  return approximate_ratio(x.numerator(i), raw(x.scale(i).denominator), shift);
+}
+
+/// Tells exactly whether one midpoint of a vector exceeds another by more than a margin, which is
+/// not negative.
+class ExceedsBy {
+ public:
+  ExceedsBy(const EnclosureVector& x, Rational margin);
+
+  [[nodiscard]] bool operator()(Index i, Index j);
+
+ private:
+  const EnclosureVector& x_;
+  Rational margin_;
+  double rough_margin_;
+  std::vector<Integer> scaled_margins_;  // by scale, rounded down
+  Integer left_;
+};
 
 [[nodiscard]] inline bool is_exactly_zero(const EnclosureVector& x, Index i) {
   return x.numerator(i).sign() == 0 && x.scale(i).radius.is_zero();

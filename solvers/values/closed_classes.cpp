@@ -36,13 +36,6 @@ ChainStructure::ChainStructure(const Mdp& mdp, const Policy& policy)
   }
 }
 
-std::vector<bool> ChainStructure::reached_from(const StateDistribution& start) const {
-  std::vector<bool> reached(start.size());
-  for (Index state = 0; state < start.size(); ++state) reached[state] = start[state].sign() != 0;
-  mark_reachable(successors, reached);
-  return reached;
-}
-
 std::vector<bool> ChainStructure::leading_to(std::vector<bool> marked) const {
   mark_reachable(reversed(successors, successors.size()), marked);
   return marked;

@@ -18,8 +18,6 @@ struct ChainStructure {
   /// By state: whether it is in a closed class.
   std::vector<bool> recurrent;
 
-  /// By state: whether an episode from `start` can be there.
-  [[nodiscard]] std::vector<bool> reached_from(const StateDistribution& start) const;
   /// By state: whether it can lead to a marked one.
   [[nodiscard]] std::vector<bool> leading_to(std::vector<bool> marked) const;
 };

@@ -74,4 +74,14 @@ EnclosureVector spread_to_pairs(const Mdp& mdp, const EnclosureVector& by_state)
   return gather(by_state, states);
 }
 
+EnclosureVector widened_where_acting(const Mdp& mdp, EnclosureVector by_state,
+                                     const Rational& radius) {
+  by_state.widen(radius);
+  const Integer zero;
+  for (Index state = 0; state < mdp.state_count(); ++state) {
+    if (mdp.is_terminal(state)) by_state.set(state, raw(zero), EnclosureVector::integers);
+  }
+  return by_state;
+}
+
 }  // namespace rloracle

@@ -26,4 +26,8 @@ namespace rloracle {
 /// By pair: the entry of its state.
 [[nodiscard]] EnclosureVector spread_to_pairs(const Mdp& mdp, const EnclosureVector& by_state);
 
+/// A vector by state, widened except in terminal states, where it is exactly 0.
+[[nodiscard]] EnclosureVector widened_where_acting(const Mdp& mdp, EnclosureVector by_state,
+                                                   const Rational& radius);
+
 }  // namespace rloracle

@@ -1,0 +1,1 @@
+rloracle_library(control USES core linear values)

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "rloracle/core/accuracy.hpp"
+#include "rloracle/core/solution.hpp"
+
+namespace rloracle {
+
+/// An enclosure of v* also contains the value of the chosen policy.
+struct Optimum {
+  EnclosureVector v;
+  Control control;
+};
+
+/// v* and the optimal actions. At γ = 1, v* counts the policies that never end, and DomainError
+/// names the states where it is infinite or undefined.
+[[nodiscard]] Optimum optimal_values(const Mdp& mdp, const Rational& discount,
+                                     const Accuracy& accuracy);
+
+}  // namespace rloracle

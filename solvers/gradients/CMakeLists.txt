@@ -1,0 +1,1 @@
+rloracle_library(gradients USES core linear values)

@@ -1,0 +1,1 @@
+rloracle_library(solve USES core linear values control gradients)
