@@ -92,6 +92,12 @@ Chain episode_chain(const Experiment& experiment, const std::vector<Index>& orig
   return chain;
 }
 
+Rational largest_magnitude(std::span<const Rational> values) {
+  Rational largest;
+  for (const Rational& value : values) largest = std::max(largest, abs(value));
+  return largest;
+}
+
 std::vector<Index> support(const StateDistribution& distribution) {
   std::vector<Index> states;
   for (Index state = 0; state < distribution.size(); ++state) {
@@ -108,7 +114,8 @@ StateDistribution restart_distribution(const Experiment& experiment) {
     total += restart[state];
   }
   if (total == 0) {
-    throw DomainError("every start state is terminal, so no step can be taken; give another --start");
+    throw DomainError(
+        "every start state is terminal, so no step can be taken; give another --start");
   }
   for (Rational& share : restart) share /= total;
   return restart;

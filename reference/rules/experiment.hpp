@@ -56,6 +56,9 @@ using Chain = std::vector<std::vector<Arc>>;
 [[nodiscard]] Chain episode_chain(const Experiment& experiment, const std::vector<Index>& origins,
                                   bool must_end);
 
+/// 0 if there are no values.
+[[nodiscard]] Rational largest_magnitude(std::span<const Rational> values);
+
 /// The states of positive probability.
 [[nodiscard]] std::vector<Index> support(const StateDistribution& distribution);
 

@@ -20,6 +20,8 @@ struct Variation {
   bool next_action_for_best = false;
   bool maximises_over_all_actions = false;
   bool drops_step_discount = false;
+
+  friend bool operator==(const Variation&, const Variation&) = default;
 };
 
 }  // namespace rloracle

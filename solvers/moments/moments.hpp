@@ -25,7 +25,7 @@ struct Moments {
 [[nodiscard]] Moments reinforce_moments(const Experiment& experiment, const Accuracy& accuracy);
 
 /// By state: TD(0)'s table after the experiment's steps, restarting after termination. Exact
-/// fractions grow with every step, so ask for digits (45 at most) beyond a few dozen steps. Throws
+/// fractions grow with every step, so ask for digits (130 at most) beyond a few dozen steps. Throws
 /// LimitError at once if the work would take more than about a minute.
 [[nodiscard]] Moments td0_moments(const Experiment& experiment, const Accuracy& accuracy);
 

@@ -1,0 +1,1 @@
+rloracle_library(judge USES statistics moments sampling)

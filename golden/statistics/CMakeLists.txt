@@ -1,0 +1,1 @@
+rloracle_library(statistics USES core)

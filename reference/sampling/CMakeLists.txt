@@ -1,0 +1,1 @@
+rloracle_library(sampling USES rules PRIVATE rloracle::random123)

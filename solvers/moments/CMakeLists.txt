@@ -1,0 +1,1 @@
+rloracle_library(moments USES rules linear)
