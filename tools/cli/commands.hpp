@@ -7,6 +7,7 @@ namespace rloracle::cli {
 // Each is defined in the file of its name.
 
 // solving
+Command solve_command();
 
 // golden files
 Command verify_command();
@@ -20,6 +21,7 @@ Command cases_command();
 inline std::vector<Command> all_commands() {
   return {
       // solving
+      solve_command(),
 
       // golden files
       verify_command(),

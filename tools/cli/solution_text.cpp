@@ -1,0 +1,130 @@
+#include "rloracle/cli/solution_text.hpp"
+
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "rloracle/cli/text_table.hpp"
+#include "rloracle/core/number_text.hpp"
+
+namespace rloracle::cli {
+namespace {
+
+constexpr long shown_digits = 10;
+
+/// "3.5", "-17/13 ≈ -1.307692308", or "≈ 8.789291863" where the fraction is long.
+std::string readable(const Rational& x) {
+  const bool is_short = bit_length(mpq_numref(raw(x))) <= 50 && bit_length(denominator(x)) <= 30;
+  if (is_short && 1'000'000'000 % denominator(x) == 0) {
+    std::string text = to_decimal(x, 9);
+    text.erase(text.find_last_not_of('0') + 1);
+    if (text.ends_with('.')) text.pop_back();
+    return text;
+  }
+  const std::string decimal = "≈ " + to_significant(x, shown_digits);
+  return is_short && to_text(x).size() <= 14 ? to_text(x) + " " + decimal : decimal;
+}
+
+std::vector<std::string> cells_of(std::string_view heading, const EnclosureVector& values,
+                                  std::optional<long> places) {
+  std::vector<std::string> cells = {std::string(heading)};
+  if (!places) {
+    for (const Rational& x : values.midpoints()) cells.push_back(readable(x));
+    return cells;
+  }
+  const Integer twice_unit = 2 * power_of_ten(*places);
+  Integer scaled;
+  for (Index i = 0; i < values.size(); ++i) {
+    mpz_mul(raw(scaled), values.numerator(i), raw(twice_unit));
+    mpz_fdiv_q(raw(scaled), raw(scaled), raw(values.scale(i).denominator));
+    mpz_cdiv_q_2exp(raw(scaled), raw(scaled), 1);
+    cells.push_back(scaled_decimal(raw(scaled), *places));
+  }
+  return cells;
+}
+
+template <class Text>
+std::vector<std::string> label_cells(std::string heading, Index count, Text text) {
+  std::vector<std::string> cells = {std::move(heading)};
+  for (Index i = 0; i < count; ++i) cells.push_back(printable(text(i)));
+  return cells;
+}
+
+void add_control_columns(TextTable& table, const Mdp& mdp, const Solution& solution) {
+  const Control& control = *solution.control;
+  const auto action = [&](Index pair) { return mdp.actions()[mdp.action_of(pair)]; };
+  const auto chosen = [&](Index state) {
+    return mdp.is_terminal(state) ? std::string() : action(control.chosen[state]);
+  };
+  const auto optimal = [&](Index state) {
+    std::string list;
+    for (const Index pair : mdp.pairs(state)) {
+      if (control.optimal[pair]) list += (list.empty() ? "" : ", ") + action(pair);
+    }
+    return list;
+  };
+  table.add_column(label_cells("policy", mdp.state_count(), chosen), TextTable::left);
+  table.add_column(label_cells(solution.digits ? "actions not excluded" : "actions with q* = v*",
+                               mdp.state_count(), optimal),
+                   TextTable::left);
+}
+
+std::string heading_of(const Question& question, const Solution& solution,
+                       std::optional<long> places) {
+  std::string text =
+      fmt::format("{}, discount {}", question.policy ? "Policy evaluation" : "Optimal control",
+                  readable(question.discount));
+  if (question.horizon) text += fmt::format(", {} steps left", *question.horizon);
+  if (!solution.digits) return text + ". Exact; --json gives every fraction in full.\n";
+  return text + fmt::format(
+                    ". Proven to {} digits, and rounded to {} places; --json gives the "
+                    "bounds.\n",
+                    *solution.digits, *places);
+}
+
+}  // namespace
+
+void write_solution_text(Sink& sink, const Model& model, const Question& question,
+                         const Solution& solution) {
+  const Mdp& mdp = model.mdp;
+  std::optional<long> places;
+  if (solution.digits) places = question.digits.value_or(shown_digits);
+  sink.write(heading_of(question, solution, places));
+
+  const auto add_quantities = [&](TextTable& table, Shape shape) {
+    for (const auto& [quantity, values] : solution.values) {
+      if (info(quantity).shape != shape) continue;
+      table.add_column(cells_of(info(quantity).name, values, places), TextTable::right);
+    }
+  };
+  const auto write_if_filled = [&](const TextTable& table, std::size_t label_columns) {
+    if (table.column_count() == label_columns) return;
+    sink.put('\n');
+    table.write(sink);
+  };
+  const auto state_name = [&](Index state) { return mdp.states()[state]; };
+
+  TextTable by_state;
+  by_state.add_column(label_cells("state", mdp.state_count(), state_name), TextTable::left);
+  add_quantities(by_state, Shape::by_state);
+  if (solution.control) add_control_columns(by_state, mdp, solution);
+  write_if_filled(by_state, 1);
+
+  TextTable by_pair;
+  const auto state_of = [&](Index pair) { return state_name(mdp.state_of(pair)); };
+  const auto action_of = [&](Index pair) { return mdp.actions()[mdp.action_of(pair)]; };
+  by_pair.add_column(label_cells("state", mdp.pair_count(), state_of), TextTable::left);
+  by_pair.add_column(label_cells("action", mdp.pair_count(), action_of), TextTable::left);
+  add_quantities(by_pair, Shape::by_pair);
+  write_if_filled(by_pair, 2);
+
+  TextTable single;
+  add_quantities(single, Shape::scalar);
+  write_if_filled(single, 0);
+  if (solution.control && solution.control->loss_bound != 0) {
+    sink.write(
+        fmt::format("\nThe policy loses less than 1e-{} against the optimum.\n", *solution.digits));
+  }
+}
+
+}  // namespace rloracle::cli

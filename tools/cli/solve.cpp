@@ -1,0 +1,43 @@
+#include "rloracle/solve/solve.hpp"
+
+#include <fmt/format.h>
+
+#include "rloracle/cli/commands.hpp"
+#include "rloracle/cli/inputs.hpp"
+#include "rloracle/cli/solution_text.hpp"
+#include "rloracle/format/solution_json.hpp"
+
+namespace rloracle::cli {
+namespace {
+
+Status run_solve(const Arguments& arguments) {
+  const Model model = model_argument(arguments);
+  Question question = question_argument(arguments, model);
+  if (question.start && !arguments.has("--show")) question.quantities.insert(Quantity::objective);
+  const Solution solution = solve(model.mdp, question);
+  if (solution.digits && !question.digits) {
+    Notices notices = {fmt::format("this answer has {} proven digits; --exact asks for fractions",
+                                   *solution.digits)};
+    print_notices(notices);
+  }
+  OutputFile output(arguments.text("--out").value_or("-"));
+  if (arguments.json()) {
+    JsonWriter json(output);
+    write_solution(json.begin_object(), model.mdp, solution);
+    json.end_object();
+  } else {
+    write_solution_text(output, model, question, solution);
+  }
+  output.commit();
+  return Status::success;
+}
+
+}  // namespace
+
+Command solve_command() {
+  std::vector<Parameter> parameters = question_parameters();
+  parameters.push_back({"--out", "Write to this file"});
+  return {"solve", "Compute true values, exactly or to proven digits", parameters, run_solve};
+}
+
+}  // namespace rloracle::cli
