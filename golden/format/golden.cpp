@@ -84,7 +84,8 @@ StatedControl read_control(const JsonValue& root, const Mdp& mdp) {
 
 Rational short_number(const JsonValue& json) {
   Rational x = json.rational();
-  if (bit_length(numerator(x)) + bit_length(denominator(x)) > 256) json.fail("it is too long");
+  if (bit_length(numerator(x)) + bit_length(denominator(x)) > max_moment_number_bits)
+    json.fail("it is too long");
   return x;
 }
 
@@ -124,20 +125,17 @@ void read_all_moments(const JsonValue& json, Golden& golden) {
 
 void read_certificate(const JsonValue& json, Golden& golden) {
   const Index states = golden.model.mdp.state_count();
-  std::vector<std::string> names = certificate_lists(golden.question);
-  for (const std::string& name : names) {
-    golden.certificate[name] = read_number_list(json.at(name), states);
-  }
-  if (golden.question.policy && !golden.moments.empty()) {
-    for (const std::string& name : visit_table_names(golden.question.discount)) {
-      names.push_back(name);
-      std::vector<StatedNumber>& table = golden.certificate[name];
-      for (const JsonValue& row : json.at(name).items(states)) {
-        for (StatedNumber& x : read_number_list(row, states)) table.push_back(std::move(x));
-      }
+  json.allow_only({"v", "occupancy", "steps", "ceiling", "visits", "visits_at_squared_discount"});
+  for (const auto& [name, content] : json.members()) {
+    std::vector<StatedNumber>& numbers = golden.certificate[std::string(name)];
+    if (!name.starts_with("visits")) {
+      numbers = read_number_list(content, states);
+      continue;
+    }
+    for (const JsonValue& row : content.items(states)) {
+      for (StatedNumber& x : read_number_list(row, states)) numbers.push_back(std::move(x));
     }
   }
-  json.allow_only(names);
 }
 
 Golden golden_from_json(const JsonValue& root) {
@@ -154,7 +152,7 @@ Golden golden_from_json(const JsonValue& root) {
   if (!golden.question.policy) keys.insert(keys.end(), {"optimal_actions", "policy", "loss_bound"});
   root.allow_only(keys);
 
-  if (const auto digits = root.find("digits"); digits && !digits->is_null()) {
+  if (const auto digits = root.find("digits")) {
     golden.question.digits = digits->count(1, max_golden_digits);
   }
   golden.question.exact = !golden.question.digits;

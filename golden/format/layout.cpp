@@ -45,10 +45,13 @@ double entering_bits(const Mdp& mdp, const Question& question) {
 
 }  // namespace
 
+double model_number_bits(const Mdp& mdp, const Question& question) {
+  return over_step_factors(mdp, question, common_denominator_bits) + entering_bits(mdp, question);
+}
+
 bool may_store(StoredEstimator estimator, const Mdp& mdp, const Question& question) {
   if (mdp.state_count() > 12 || mdp.pair_count() > 48 || mdp.outcome_count() > 200 ||
-      question.horizon || (info(estimator).needs_start && !question.start) ||
-      over_step_factors(mdp, question, common_denominator_bits) + entering_bits(mdp, question) > 256) {
+      question.horizon || (info(estimator).needs_start && !question.start)) {
     return false;
   }
   if (estimator == StoredEstimator::q_learning) return !question.policy && !question.digits;
@@ -95,7 +98,8 @@ std::vector<std::string> visit_table_names(const Rational& discount) {
 
 long largest_reward_bits(const Mdp& mdp) {
   long bits = 0;
-  for (const Rational& reward : mdp.rewards().values()) bits = std::max(bits, magnitude_bits(reward));
+  for (const Rational& reward : mdp.rewards().values())
+    bits = std::max(bits, magnitude_bits(reward));
   return bits;
 }
 

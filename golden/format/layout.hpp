@@ -13,7 +13,7 @@ namespace rloracle {
 
 inline constexpr std::string_view golden_format_name = "rloracle-golden";
 inline constexpr long golden_version = 1;
-inline constexpr long max_golden_digits = 100'000;
+inline constexpr long max_golden_digits = 50'000;
 
 struct StoredEstimatorInfo {
   StoredEstimator estimator;
@@ -40,6 +40,10 @@ inline constexpr std::array stored_estimators = {
 /// horizon, and the estimator samples what the question is about.
 [[nodiscard]] bool may_store(StoredEstimator estimator, const Mdp& mdp, const Question& question);
 
+/// The bits that the numbers of a step need over common denominators.
+[[nodiscard]] double model_number_bits(const Mdp& mdp, const Question& question);
+
+inline constexpr long max_moment_number_bits = 1024;
 inline constexpr long max_stored_td0_steps = 2'000;
 inline constexpr long max_stored_td0_digits = 100;
 

@@ -1,6 +1,7 @@
 // Moments of returns and of REINFORCE. Each solves (I - wP) x = b for w = γ or γ², so the two
 // inverses in the certificate, once checked, give all of them by multiplication.
 
+#include "rloracle/core/errors.hpp"
 #include "rloracle/format/layout.hpp"
 #include "rloracle/verify/claims.hpp"
 #include "rloracle/verify/graph.hpp"
@@ -171,6 +172,9 @@ DerivedMoments optimal_td_errors(const Mdp& mdp, const Rational& discount, const
 void confirm_moments(const Golden& golden, const Truth& truth) {
   if (golden.moments.empty()) return;
   const Mdp& mdp = golden.model.mdp;
+  if (model_number_bits(mdp, golden.question) > max_moment_number_bits) {
+    throw LimitError("moments: the model's numbers are too long for a file to hold moments");
+  }
   std::optional<EpisodeMoments> episodes;
   if (golden.question.policy) episodes.emplace(golden);
   const auto derive = [&](StoredEstimator estimator, const StatedMoments& stated) {

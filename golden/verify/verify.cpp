@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "rloracle/format/layout.hpp"
 #include "rloracle/verify/claims.hpp"
 #include "rloracle/verify/graph.hpp"
 #include "rloracle/verify/truth.hpp"
@@ -19,6 +20,21 @@ void confirm_labels(std::string_view name, const std::vector<std::string>& state
     object(fmt::format("{}[{}]", name, i),
            fmt::format("it is {}, but the model has {}", quoted_text(stated[i]),
                        quoted_text(labels[i])));
+  }
+}
+
+/// A list that the proof did not use would be numbers that nobody had checked.
+void confirm_certificate_parts(const Golden& golden) {
+  std::vector<std::string> needed = certificate_lists(golden.question);
+  if (golden.question.policy && !golden.moments.empty()) {
+    std::ranges::move(visit_table_names(golden.question.discount), std::back_inserter(needed));
+  }
+  for (const std::string& name : needed) {
+    if (!golden.certificate.contains(name)) object("certificate." + name, "the proof needs it");
+  }
+  for (const auto& part : golden.certificate) {
+    if (std::ranges::find(needed, part.first) != needed.end()) continue;
+    object("certificate." + part.first, "it is no part of the proof for this question");
   }
 }
 
@@ -178,6 +194,7 @@ void prove(const Golden& golden) {
   const Mdp& mdp = golden.model.mdp;
   confirm_labels("states", golden.states, mdp.states());
   confirm_labels("actions", golden.actions, mdp.actions());
+  confirm_certificate_parts(golden);
   if (golden.control && !golden.question.digits && golden.control->loss_bound != 0) {
     object("loss_bound", "it must be 0 in an exact file");
   }

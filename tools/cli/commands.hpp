@@ -10,6 +10,7 @@ namespace rloracle::cli {
 Command solve_command();
 
 // golden files
+Command golden_command();
 Command verify_command();
 
 // checks
@@ -24,6 +25,7 @@ inline std::vector<Command> all_commands() {
       solve_command(),
 
       // golden files
+      golden_command(),
       verify_command(),
 
       // checks

@@ -1,0 +1,1 @@
+rloracle_library(generate USES core io cases format values solve moments)

@@ -1,0 +1,170 @@
+#include "rloracle/generate/generate.hpp"
+
+#include <fmt/format.h>
+
+#include "rloracle/core/errors.hpp"
+#include "rloracle/format/layout.hpp"
+#include "rloracle/format/solution_json.hpp"
+#include "rloracle/generate/certified_solution.hpp"
+#include "rloracle/io/model_json.hpp"
+#include "rloracle/moments/moments.hpp"
+#include "rloracle/solve/solve.hpp"
+
+namespace rloracle {
+namespace {
+
+constexpr long stored_td0_digits = 20;
+/// Longer numbers would make the moments most of the file.
+constexpr double stored_number_bits = 256;
+
+bool is_uniform(const Mdp& mdp, const Policy& policy) {
+  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
+    if (policy.pool_index(pair) != policy.pool_index(mdp.pairs(mdp.state_of(pair)).front())) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void write_question(JsonWriter& json, const Mdp& mdp, const Question& question) {
+  json.key("question").begin_object().member("discount", question.discount).key("policy");
+  if (!question.policy) {
+    json.value("optimal");
+  } else if (is_uniform(mdp, *question.policy)) {
+    json.value("uniform");
+  } else {
+    write_json(json, mdp, *question.policy);
+  }
+  if (question.start) write_json(json.key("start"), mdp, *question.start);
+  if (question.horizon) json.member("horizon", *question.horizon);
+  json.end_object();
+}
+
+/// q*, with a place for every state and action.
+std::vector<Rational> optimal_table(const Mdp& mdp, const Rational& discount) {
+  const Question question{.discount = discount, .quantities = {Quantity::q}, .exact = true};
+  const std::vector<Rational> q = solve(mdp, question).values.at(Quantity::q).midpoints();
+  const std::size_t actions = mdp.actions().size();
+  std::vector<Rational> table(mdp.state_count() * actions);
+  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
+    table[mdp.state_of(pair) * actions + mdp.action_of(pair)] = q[pair];
+  }
+  return table;
+}
+
+Moments moments_to_store(StoredEstimator estimator, Experiment experiment) {
+  if (estimator == StoredEstimator::episode_return) {
+    return return_moments(experiment, Accuracy::exact());
+  }
+  if (estimator == StoredEstimator::td0) {
+    return td0_moments(experiment, Accuracy::digits(stored_td0_digits + 3));
+  }
+  if (estimator == StoredEstimator::q_learning) {
+    experiment.table = optimal_table(*experiment.mdp, experiment.discount);
+    return td_error_moments(experiment);
+  }
+  if (estimator == StoredEstimator::reinforce_baseline) {
+    for (const Enclosure& v : return_moments(experiment, Accuracy::exact()).mean) {
+      experiment.table.push_back(v.lower);
+    }
+  }
+  return reinforce_moments(experiment, Accuracy::exact());
+}
+
+/// Returns whether there were any.
+bool write_moments(JsonWriter& json, const Mdp& mdp, const Question& question) {
+  if (model_number_bits(mdp, question) > stored_number_bits) return false;
+  bool any = false;
+  for (const StoredEstimatorInfo& kind : stored_estimators) {
+    if (!may_store(kind.estimator, mdp, question)) continue;
+    const Experiment experiment{&mdp, question.policy.value_or(Policy::uniform(mdp)),
+                                question.discount, question.start};
+    Moments moments;
+    try {
+      moments = moments_to_store(kind.estimator, experiment);
+    } catch (const DomainError&) {
+      continue;  // episodes that never end give this estimator no rows
+    }
+    if (!std::exchange(any, true)) json.key("moments").begin_object();
+    json.key(kind.name).begin_object();
+    std::optional<long> digits;
+    if (kind.estimator == StoredEstimator::td0) {
+      digits = stored_td0_digits;
+      json.member("step_size", experiment.step_size).member("steps", experiment.steps);
+      json.member("initial", experiment.entry(0)).member("digits", *digits);
+    }
+    const auto write = [&](std::string_view key, const std::vector<Enclosure>& numbers) {
+      const EnclosureVector values{std::span<const Enclosure>(numbers)};
+      write_values(json.key(key), mdp, kind.shape, digits ? with_margin(values, *digits) : values,
+                   digits);
+    };
+    write("mean", moments.mean);
+    write("variance", moments.variance);
+    json.end_object();
+  }
+  if (any) json.end_object();
+  return any;
+}
+
+void write_visit_tables(JsonWriter& json, const Mdp& mdp, const Question& question) {
+  Rational discount = question.discount;
+  for (const std::string& name : visit_table_names(question.discount)) {
+    json.key(name).begin_array();
+    for (const auto& row : visit_table(mdp, *question.policy, discount)) json.array(row);
+    json.end_array();
+    discount *= question.discount;
+  }
+}
+
+/// A file that the verifier would refuse is not written.
+void require_verifiable(const Mdp& mdp, const Question& question) {
+  if (question.digits > max_golden_digits) {
+    throw LimitError(fmt::format("a golden file holds at most {} digits", max_golden_digits));
+  }
+  if (question.horizon == 0) throw InputError("a golden file needs a horizon of at least 1");
+  if (question.horizon) require_short_recursion(mdp, question);
+}
+
+}  // namespace
+
+std::set<Quantity> default_golden_quantities(const Question& question) {
+  std::set<Quantity> chosen = {Quantity::v, Quantity::q};
+  if (question.start && (question.policy || !question.horizon)) chosen.insert(Quantity::gradient);
+  return chosen;
+}
+
+std::optional<long> write_golden(Sink& sink, const Mdp& mdp, const Question& asked) {
+  Question question = asked;
+  if (!asked.exact && !asked.digits && asked.horizon && !is_short_recursion(mdp, asked)) {
+    question.digits = default_digits;
+  }
+  require_verifiable(mdp, question);
+  const CertifiedSolution certified = solve_with_certificate(mdp, question);
+  question.digits = certified.solution.digits;
+  require_verifiable(mdp, question);
+
+  JsonWriter json(sink);
+  json.begin_object().member("format", golden_format_name).member("version", golden_version);
+  write_question(json, mdp, question);
+  write_solution(json, mdp, certified.solution);
+  const bool has_moments = write_moments(json, mdp, question);
+  json.key("certificate").begin_object();
+  for (const auto& [name, texts] : certified.lists) {
+    json.key(name).begin_array();
+    for (const std::string& text : texts) json.plain_string(text);
+    json.end_array();
+  }
+  if (has_moments && question.policy) write_visit_tables(json, mdp, question);
+  json.end_object();
+  write_json(json.key("model"), mdp);
+  json.end_object();
+  return question.digits;
+}
+
+std::string generate_golden(const Model& model, const Question& question) {
+  Sink sink;
+  write_golden(sink, model.mdp, question);
+  return sink.text();
+}
+
+}  // namespace rloracle

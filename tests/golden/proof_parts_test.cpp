@@ -1,0 +1,80 @@
+#include <boost/test/unit_test.hpp>
+
+#include "rloracle/verify/ball.hpp"
+#include "rloracle/verify/graph.hpp"
+#include "support/random_models.hpp"
+
+namespace rloracle::testing {
+namespace {
+
+using verifier::Ball;
+
+Enclosure ends_of(const Ball& x) {
+  return {fraction(x.middle - x.radius, x.denominator),
+          fraction(x.middle + x.radius, x.denominator)};
+}
+
+BOOST_AUTO_TEST_CASE(balls_contain_the_results_of_interval_arithmetic) {
+  Draws draws(1);
+  const auto ball = [&] {
+    return Ball{draws.between(-9, 9), draws.between(0, 3), draws.between(1, 12)};
+  };
+  for (int trial = 0; trial < 2000; ++trial) {
+    const Ball x = ball();
+    const Ball y = ball();
+    const Enclosure a = ends_of(x);
+    const Enclosure b = ends_of(y);
+    const Rational weight = fraction(draws.between(-4, 4), 3);
+    Ball sum = x;
+    sum.add(weight, y);
+    BOOST_TEST((ends_of(sum) == a + weight * b));
+    BOOST_TEST((ends_of(x - y) == a - b));
+    BOOST_TEST(ends_of(x * y).contains(a * b));
+    BOOST_TEST((ends_of(larger(x, y)) ==
+                Enclosure(std::max(a.lower, b.lower), std::max(a.upper, b.upper))));
+    BOOST_TEST(at_most(x, y) == (a.upper <= b.lower));
+    if (a.lower > 0) BOOST_TEST((ends_of(reciprocal(x)) == 1 / a));
+    Ball rounded = x;
+    rounded.round_to(7);
+    BOOST_TEST(ends_of(rounded).contains(a));
+  }
+}
+
+/// A state is in an end component exactly when it is in a closed class of some choice of pairs.
+std::vector<bool> end_components_by_enumeration(const Mdp& mdp) {
+  std::vector<bool> inside(mdp.state_count());
+  for (unsigned subset = 1; subset < 1U << mdp.pair_count(); ++subset) {
+    std::vector<unsigned> reach(mdp.state_count());
+    unsigned used = 0;
+    unsigned targets = 0;
+    bool ends = false;
+    for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
+      if ((subset >> pair & 1U) == 0) continue;
+      used |= 1U << mdp.state_of(pair);
+      for (const Outcome& outcome : mdp.outcomes(pair)) {
+        ends = ends || outcome.terminated;
+        targets |= reach[mdp.state_of(pair)] |= 1U << outcome.next_state;
+      }
+    }
+    if (ends || targets != used) continue;
+    for (Index via = 0; via < mdp.state_count(); ++via) {
+      for (unsigned& set : reach) set |= (set >> via & 1U) != 0 ? reach[via] : 0;
+    }
+    if (!std::ranges::all_of(reach, [&](unsigned set) { return set == 0 || set == used; }))
+      continue;
+    for (Index s = 0; s < mdp.state_count(); ++s) inside[s] = inside[s] || reach[s] != 0;
+  }
+  return inside;
+}
+
+BOOST_AUTO_TEST_CASE(end_components_agree_with_their_definition) {
+  Draws draws(2);
+  for (int trial = 0; trial < 300; ++trial) {
+    const Mdp mdp = random_mdp(draws, {.states = 5, .most_actions = 2, .most_outcomes = 2});
+    BOOST_TEST((verifier::in_end_component(mdp, std::vector<bool>(mdp.pair_count(), true)) ==
+                end_components_by_enumeration(mdp)));
+  }
+}
+
+}  // namespace
+}  // namespace rloracle::testing
