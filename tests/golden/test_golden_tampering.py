@@ -115,7 +115,8 @@ class EveryLeaf(TamperingTest):
             for i, edit in enumerate(edits)
         ]
         self.assertGreater(len(paths), 20)
-        for edit, file in zip(edits, self.run_json("verify", *paths, status=1)["files"]):
+        files = self.run_json("verify", *paths, status=1)["files"]
+        for edit, file in zip(edits, files, strict=True):
             self.assertEqual(file["verdict"], "fail", edit)
 
     def test_evaluation_and_control(self):

@@ -21,7 +21,7 @@ def policy_of(golden, table):
     if policy == "uniform":
         return {s: {a: Fraction(1, len(table[s])) for a in table[s]} for s in table}
     if policy == "optimal":
-        policy = dict(zip(golden["states"], golden["policy"]))
+        policy = dict(zip(golden["states"], golden["policy"], strict=True))
     shares = {s: {policy[s]: 1} if isinstance(policy[s], str) else policy[s] for s in table}
     return {s: {a: Fraction(x) for a, x in shares[s].items()} for s in table}
 
