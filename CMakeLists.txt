@@ -23,3 +23,7 @@ if(RLORACLE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+if(RLORACLE_BENCHMARKS)
+  add_subdirectory(tools/benchmarks EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,27 @@
+# One timing program per contestant, so that a change to the solvers relinks only ours.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
+set(CMAKE_UNITY_BUILD OFF)
+
+add_library(rloracle_trial STATIC programs/trial.cpp)
+target_link_libraries(rloracle_trial PUBLIC rloracle_io)
+target_precompile_headers(rloracle_trial REUSE_FROM rloracle_precompiled)
+
+function(timing_program name)
+  add_executable(time_${name} programs/time_${name}.cpp)
+  target_link_libraries(time_${name} PRIVATE rloracle_trial ${ARGN})
+  target_precompile_headers(time_${name} REUSE_FROM rloracle_precompiled)
+endfunction()
+
+timing_program(rloracle rloracle_solve)
+timing_program(eigen rloracle_linear Eigen3::Eigen)
+timing_program(mpfr rloracle::mpfr)
+
+# Only the benchmarks want LinBox. Its pkg-config file names libraries that this solver never calls.
+find_library(linbox_LIBRARY NAMES linbox linbox-1.7.0)
+if(linbox_LIBRARY)
+  timing_program(linbox ${linbox_LIBRARY} givaro gmpxx blas lapack)
+  target_compile_definitions(time_linbox PRIVATE DISABLE_COMMENTATOR)
+  set_source_files_properties(programs/time_linbox.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  # The lint result must not depend on whether LinBox is installed.
+  set_target_properties(time_linbox PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
