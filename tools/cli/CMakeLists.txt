@@ -1,5 +1,5 @@
 rloracle_library(cli
-  USES core io solve cases verify generate
+  USES core io solve cases verify generate judge
   PRIVATE CLI11::CLI11)
 # CLI11 is the slowest header that we compile, and parsing arguments needs no optimiser.
 set_source_files_properties(program.cpp PROPERTIES

@@ -14,6 +14,10 @@ Command golden_command();
 Command verify_command();
 
 // checks
+Command sample_command();
+Command check_command();
+Command replay_command();
+Command selfcheck_command();
 
 // catalogue
 Command cases_command();
@@ -29,6 +33,10 @@ inline std::vector<Command> all_commands() {
       verify_command(),
 
       // checks
+      sample_command(),
+      check_command(),
+      replay_command(),
+      selfcheck_command(),
 
       // catalogue
       cases_command(),

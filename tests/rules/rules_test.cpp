@@ -1,0 +1,42 @@
+#include <boost/test/unit_test.hpp>
+
+#include "rloracle/core/errors.hpp"
+#include "rloracle/core/mdp_builder.hpp"
+#include "rloracle/rules/learners.hpp"
+
+using namespace rloracle;
+
+BOOST_AUTO_TEST_CASE(only_termination_drops_the_bootstrap) {
+  const Rational discount = fraction(9, 10);
+  Step<Rational> step{.value = 2, .reward = 1, .next_value = 3, .truncated = true};
+  BOOST_TEST(td_error(step, discount) == fraction(17, 10));  // 1 + 2.7 - 2
+  BOOST_TEST(td_update(step, discount, fraction(1, 2)) == fraction(57, 20));
+  BOOST_TEST(td_error(step, discount, {.at_time_limit = AtTimeLimit::nowhere}) == -1);
+  step.terminated = true;
+  BOOST_TEST(td_error(step, discount) == -1);
+  BOOST_TEST(td_error(step, discount, {.ignores_termination = true}) == fraction(17, 10));
+}
+
+BOOST_AUTO_TEST_CASE(the_maximum_runs_over_available_actions) {
+  MdpBuilder builder;
+  builder.add("0", "0", "0", 1, 0).add("0", "2", "1", 1, 0).add("1", "1", "0", 1, 0);
+  const Mdp mdp = std::move(builder).build();
+  const std::vector<double> table = {-3, 7, -2, 0, 0, 0};
+  const auto read = [&](Variation variation) {
+    return read_table<double>(mdp, q_learning, table, {0, 0}, variation).most;
+  };
+  BOOST_TEST(read({}) == -2);
+  BOOST_TEST(read({.next_action_for_best = true}) == -3);
+  BOOST_TEST(read({.maximises_over_all_actions = true}) == 7);
+}
+
+BOOST_AUTO_TEST_CASE(an_endless_episode_is_refused_only_if_it_keeps_paying) {
+  MdpBuilder builder;
+  builder.add("in", "go", "idle", 1, 5)
+      .add("idle", "go", "idle", 1, 0)
+      .add("paid", "go", "paid", 1, 1);
+  const Mdp mdp = std::move(builder).build();
+  const Experiment experiment{&mdp, Policy::uniform(mdp), 1};
+  BOOST_TEST(episode_chain(experiment, {0}, true)[0][0].terminated);
+  BOOST_CHECK_THROW((void)episode_chain(experiment, {2}, true), DomainError);
+}

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "rloracle/cli/command.hpp"
+#include "rloracle/judge/estimators.hpp"
+#include "rloracle/judge/replay.hpp"
+
+// The arguments that sample, check and replay share.
+
+namespace rloracle::cli {
+
+/// MODEL, which may be a golden file, with --gamma, --policy and --start.
+[[nodiscard]] std::vector<Parameter> subject_parameters();
+/// The settings of the estimators.
+[[nodiscard]] std::vector<Parameter> setting_parameters();
+[[nodiscard]] Parameter convention_parameter();
+/// "return, reinforce, ...".
+[[nodiscard]] std::string estimator_names();
+[[nodiscard]] std::string learner_names();
+
+/// The model that the arguments name. Of a golden file only the model, the discount, the start and
+/// the policy are used, so no result that it states can sway a verdict.
+class Subject {
+ public:
+  explicit Subject(const Arguments& arguments);
+
+  [[nodiscard]] const Mdp& mdp() const { return model_.mdp; }
+  /// With the step size, the steps and the declared conventions, but without a table.
+  [[nodiscard]] Experiment experiment(Parts parts, bool needs_policy = true) const;
+  /// With all of the estimator's settings. Throws InputError for one that it does not have.
+  [[nodiscard]] Experiment experiment(const Estimator& estimator) const;
+
+  /// The option's number in every entry, or its file, which must cover every state with actions or
+  /// every available action.
+  [[nodiscard]] LearnerTable table(const std::string& option, bool by_action) const;
+  /// The same for an Experiment: finite, and 0 where there is no entry.
+  [[nodiscard]] std::vector<Rational> exact_table(const std::string& option, bool by_action) const;
+
+ private:
+  [[nodiscard]] Policy policy() const;
+
+  const Arguments& arguments_;
+  Model model_;
+  std::optional<Policy> stated_policy_;
+};
+
+[[nodiscard]] Learner learner_argument(const Arguments& arguments);
+
+/// Throws InputError if one of the options is given: it does not apply to `what`.
+void refuse_options(const Arguments& arguments, const std::vector<std::string>& options,
+                    std::string_view what);
+
+/// A number above 0, and at most `most` if that is given.
+[[nodiscard]] std::optional<Rational> positive_argument(const Arguments& arguments,
+                                                        const std::string& name,
+                                                        std::optional<int> most = std::nullopt);
+
+/// "state 'a'" or "state 'a', action 'b'".
+[[nodiscard]] std::string describe_entry(const Mdp& mdp, Index state, std::optional<Index> action);
+
+}  // namespace rloracle::cli
