@@ -5,7 +5,7 @@
 
 namespace rloracle {
 
-/// What the solvers can compute. docs/solving.md defines each.
+/// What the solvers can compute. docs/solving.md and docs/long-run.md define them.
 enum class Quantity {
   v,
   q,
@@ -14,6 +14,11 @@ enum class Quantity {
   objective,
   gradient,
   natural_gradient,
+  variance,
+  episode_length,
+  stationary,
+  gain,
+  bias,
 };
 
 enum class Shape { scalar, by_state, by_pair };
@@ -35,6 +40,11 @@ inline constexpr std::array quantities = {
     QuantityInfo{Quantity::objective, "J", Shape::scalar, true},
     QuantityInfo{Quantity::gradient, "gradient", Shape::by_pair, true},
     QuantityInfo{Quantity::natural_gradient, "natural_gradient", Shape::by_pair, true},
+    QuantityInfo{Quantity::variance, "variance", Shape::by_state, false},
+    QuantityInfo{Quantity::episode_length, "episode_length", Shape::by_state, false},
+    QuantityInfo{Quantity::stationary, "stationary", Shape::by_state, false},
+    QuantityInfo{Quantity::gain, "gain", Shape::by_state, false},
+    QuantityInfo{Quantity::bias, "bias", Shape::by_state, false},
 };
 
 [[nodiscard]] constexpr const QuantityInfo& info(Quantity quantity) {

@@ -25,6 +25,9 @@ struct Question {
   std::optional<long> digits;
   /// Without this or `digits`, the answer is exact if its predicted size is modest.
   bool exact = false;
+  /// Asks about reward per step. The discount is then 1, v, q and advantage are the differential
+  /// values, and J is the gain from the start.
+  bool average = false;
 };
 
 /// Optimal behaviour.
@@ -33,11 +36,12 @@ struct Control {
   std::vector<bool> optimal;
   /// By state: the pair that one policy takes. With a horizon, that of the first step.
   std::vector<Index> chosen;
-  /// v* - v_π <= loss_bound in every state for that policy π; 0 in an exact solution.
+  /// v* - v_π <= loss_bound in every state for that policy π; 0 in an exact solution. For average
+  /// reward, it bounds the loss of gain.
   Rational loss_bound;
-  /// Only for enclosures at γ = 1 without a horizon: exact numbers u within the digits asked of
-  /// v*, with Σ p (r + u') <= u for every pair, and u >= 0 on every end component of the pairs
-  /// where that is an equality. They prove v* <= u.
+  /// Only for enclosures of total reward, at γ = 1 without a horizon: exact numbers u within the
+  /// digits asked of v*, with Σ p (r + u') <= u for every pair, and u >= 0 on every end component
+  /// of the pairs where that is an equality. They prove v* <= u.
   std::optional<EnclosureVector> ceiling;
 };
 
