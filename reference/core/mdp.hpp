@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "rloracle/core/labels.hpp"
-#include "rloracle/core/number_pool.hpp"
+#include "rloracle/core/rounded_pool.hpp"
 
 namespace rloracle {
 
@@ -26,6 +26,10 @@ using IndexRange = std::ranges::iota_view<Index, Index>;
 /// A *pair* is a state with one of its available actions. Pairs are numbered by state and then by
 /// action, and whatever is shaped like q is a vector over pairs. Each pair's outcomes are
 /// distinct, and their probabilities are positive and sum to 1.
+///
+/// Where a number was given as a formula, probability() and reward() are fractions that stand in
+/// for it, as in rounded(stand_in_bits). Only `solve` and `verify` prove results about the
+/// formulas.
 class Mdp {
  public:
   [[nodiscard]] const Labels& states() const { return states_; }
@@ -57,8 +61,15 @@ class Mdp {
   [[nodiscard]] const NumberPool& probabilities() const { return probabilities_; }
   [[nodiscard]] const NumberPool& rewards() const { return rewards_; }
 
+  /// Whether no number is a formula.
+  [[nodiscard]] bool is_exact() const { return probabilities_.is_exact() && rewards_.is_exact(); }
+  /// The same outcomes in the same order, with fractions within a relative 2^-bits of the formulas.
+  [[nodiscard]] Mdp rounded(long bits) const;
+
  private:
   friend class MdpBuilder;
+
+  void round_probabilities(const NumberPool& source, long bits, RoundedPool::Formulas formulas);
 
   Labels states_;
   Labels actions_;

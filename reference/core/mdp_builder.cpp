@@ -20,7 +20,10 @@ class PooledSums {
 
   Index add(Index x, Index y) {
     const auto [place, fresh] = known_.try_emplace(std::uint64_t{x} << 32 | y);
-    if (fresh) place->second = pool_.intern(pool_[x] + pool_[y]);
+    if (!fresh) return place->second;
+    place->second = pool_.is_exact(x) && pool_.is_exact(y)
+                        ? pool_.intern(pool_[x] + pool_[y])
+                        : pool_.intern_real(pool_.real(x) + pool_.real(y));
     return place->second;
   }
 
@@ -102,7 +105,10 @@ NumberPool keep_used(const NumberPool& pool, std::vector<Outcome>& outcomes,
   std::vector<Index> renumbered(pool.size(), unused);
   for (Outcome& outcome : outcomes) {
     Index& index = renumbered[outcome.*number];
-    if (index == unused) index = kept.intern(pool[outcome.*number]);
+    if (index == unused) {
+      const Index old = outcome.*number;
+      index = pool.is_exact(old) ? kept.intern(pool[old]) : kept.intern_real(pool.real(old));
+    }
     outcome.*number = index;
   }
   return kept;
@@ -117,6 +123,16 @@ MdpBuilder& MdpBuilder::add(std::string_view state, std::string_view action,
                   actions.intern(action),
                   {states.intern(next_state), probabilities.intern(probability),
                    rewards.intern(reward), terminated}});
+  return *this;
+}
+
+MdpBuilder& MdpBuilder::add(std::string_view state, std::string_view action,
+                            std::string_view next_state, const Real& probability,
+                            const Real& reward, bool terminated) {
+  rows.push_back({states.intern(state),
+                  actions.intern(action),
+                  {states.intern(next_state), probabilities.intern_real(probability),
+                   rewards.intern_real(reward), terminated}});
   return *this;
 }
 
@@ -161,9 +177,13 @@ Mdp MdpBuilder::build() && {
   rows = std::vector<Row>();
   mdp.first_outcome_.push_back(static_cast<Index>(mdp.outcomes_.size()));
   std::partial_sum(mdp.first_pair_.begin(), mdp.first_pair_.end(), mdp.first_pair_.begin());
-  mdp.probabilities_ = keep_used(probabilities, mdp.outcomes_, &Outcome::probability);
   mdp.rewards_ = keep_used(rewards, mdp.outcomes_, &Outcome::reward);
-  require_unit_sums(mdp);
+  if (probabilities.is_exact()) {
+    mdp.probabilities_ = keep_used(probabilities, mdp.outcomes_, &Outcome::probability);
+    require_unit_sums(mdp);
+  } else {
+    mdp.round_probabilities(probabilities, stand_in_bits, RoundedPool::kept);
+  }
   return mdp;
 }
 

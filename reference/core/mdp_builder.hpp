@@ -29,6 +29,8 @@ class MdpBuilder {
 
   MdpBuilder& add(std::string_view state, std::string_view action, std::string_view next_state,
                   const Rational& probability, const Rational& reward, bool terminated = false);
+  MdpBuilder& add(std::string_view state, std::string_view action, std::string_view next_state,
+                  const Real& probability, const Real& reward, bool terminated = false);
 
   /// Orders all-integer labels by value, drops outcomes of probability 0, and adds up those that
   /// agree in next state, reward and termination. Throws InputError unless there are rows and each
