@@ -8,21 +8,40 @@
 namespace rloracle {
 namespace {
 
-/// A number that every prime shared by the denominator and one of the nonzero numerators divides.
-/// Such a prime divides the numerators' product, so one gcd serves all of them.
+/// A number that every prime shared by `primes` and one of the nonzero numerators divides. Such a
+/// prime divides the numerators' product, so one gcd serves all of them.
 Integer primes_shared(const EnclosureVector& values, std::span<const Index> members,
-                      const Scale& scale) {
-  if (members.size() < 4 || 4 * bit_length(scale.primes) <= bit_length(scale.denominator)) {
-    return scale.primes;
-  }
+                      const Integer& primes) {
   Integer product = 1;
   Integer wide;
   for (const Index i : members) {
     if (values.numerator(i).sign() == 0) continue;
     mpz_mul(raw(wide), raw(product), values.numerator(i));
-    mpz_tdiv_r(raw(product), raw(wide), raw(scale.primes));
+    mpz_tdiv_r(raw(product), raw(wide), raw(primes));
   }
-  return gcd(product, scale.primes);
+  return gcd(product, primes);
+}
+
+/// A gcd with the scale's primes costs little beside the rest of the work on an entry.
+bool has_short_primes(const Scale& scale) {
+  return mpz_size(raw(scale.primes)) <= 1 + mpz_size(raw(scale.denominator)) / 8;
+}
+
+/// How many entries from the front have nearly the same long primes, which go into `primes`.
+std::size_t batch_length(const EnclosureVector& values, std::span<const Index> order,
+                         Integer& primes) {
+  primes = values.scale(order[0]).primes;
+  const long most_bits = bit_length(primes) * 9 / 8;
+  std::size_t length = 1;
+  for (; length < order.size(); ++length) {
+    if (values.scale_index(order[length]) == values.scale_index(order[length - 1])) continue;
+    const Scale& scale = values.scale(order[length]);
+    if (has_short_primes(scale) || bit_length(scale.primes) > most_bits) break;
+    Integer joined = lcm(primes, scale.primes);
+    if (bit_length(joined) > most_bits) break;
+    primes = std::move(joined);
+  }
+  return length;
 }
 
 void assign_reduced(Rational& result, mpz_srcptr numerator, const Integer& denominator,
@@ -115,16 +134,20 @@ std::vector<Rational> EnclosureVector::midpoints() const {
 
   std::vector<Rational> result(size());
   parallel_for(order.size(), batch_size, [&](std::size_t begin, std::size_t end) {
+    Integer primes;
     while (begin < end) {
-      std::size_t stop = begin;
-      while (stop < end && scale_index(order[stop]) == scale_index(order[begin])) ++stop;
-      const std::span batch(order.data() + begin, stop - begin);
-      const Scale& shared = scale(batch.front());
-      const Integer primes = primes_shared(*this, batch, shared);
-      for (const Index i : batch) {
-        assign_reduced(result[i], numerator(i), shared.denominator, primes);
+      std::span<const Index> batch(order.data() + begin, end - begin);
+      if (has_short_primes(scale(batch[0]))) {
+        batch = batch.first(1);
+        primes = scale(batch[0]).primes;
+      } else {
+        batch = batch.first(batch_length(*this, batch, primes));
+        if (batch.size() > 1) primes = primes_shared(*this, batch, primes);
       }
-      begin = stop;
+      for (const Index i : batch) {
+        assign_reduced(result[i], numerator(i), scale(i).denominator, primes);
+      }
+      begin += batch.size();
     }
   });
   return result;

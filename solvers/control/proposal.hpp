@@ -1,12 +1,15 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "rloracle/control/choices.hpp"
+#include "rloracle/control/mixing_solver.hpp"
 
 namespace rloracle::control {
 
-/// Modified policy iteration in doubles. It only proposes: exact residuals judge its results.
+/// Policy iteration in doubles, with evaluations only as accurate as they need be. It only
+/// proposes: exact residuals judge its results.
 class Proposer {
  public:
   explicit Proposer(const DecisionProblem& problem);
@@ -23,24 +26,29 @@ class Proposer {
     Index switches = 0;
   };
 
+  [[nodiscard]] double value_of(Index row) const;
   /// Switches the state to a better row, if there is one, and returns its chosen row's value.
   double improve(Index state, Sweep& sweep);
   Sweep measure();
   void sweep_in_place();
-  void extract_policy();
-  bool iterate_shifted(double reduction);
+  /// Adds to the values what removes the residuals, up to a share `reduction` of them.
+  bool evaluate(double reduction);
 
   const Choices& choices_;
   const Graph& pattern_;
   std::vector<double> entries_;
-  /// What every row sums to, if no episode ends and that is below 1; otherwise 0.
-  double common_sum_ = 0;
+  bool has_common_sum_ = false;
+  std::optional<MixingSolver> mixing_;
 
   std::vector<double> rewards_;
   std::vector<double> values_;
   std::vector<double> residuals_;
   std::vector<Index> chosen_;
   double switch_margin_ = 0;
+  /// A bound on how much any two rows' values have moved against each other so far.
+  double movement_ = 0;
+  /// By state: the movement up to which no other row can overtake the chosen one.
+  std::vector<double> safe_until_;
   Graph policy_pattern_;
   std::vector<double> policy_entries_;
 };

@@ -6,24 +6,27 @@
 namespace rloracle {
 namespace {
 
-/// The numerators as words, if all fit and the entries that matter share one scale.
-struct WordVector {
-  std::vector<Word> numerators;
+/// What a vector's entries have in common, apart from those that are exactly zero.
+struct Uniformity {
+  /// Their scale, or no_index if there are none.
   Index scale = no_index;
+  bool share_scale = true;
+  /// The most limbs in a numerator.
+  std::size_t limbs = 0;
+  /// The lowest limbs, joined by "or".
+  mp_limb_t low_bits = 0;
 
-  explicit WordVector(const EnclosureVector& x) {
-    numerators.reserve(x.size());
-    for (Index i = 0; i < x.size(); ++i) {
-      if (!is_exactly_zero(x, i)) {
-        if (scale == no_index) scale = x.scale_index(i);
-        if (scale != x.scale_index(i) || mpz_fits_slong_p(x.numerator(i)) == 0) {
-          numerators.clear();
-          return;
-        }
-      }
-      numerators.push_back(mpz_get_si(x.numerator(i)));
+  explicit Uniformity(const EnclosureVector& x) {
+    for (Index i = 0; i < x.size() && share_scale; ++i) {
+      if (is_exactly_zero(x, i)) continue;
+      share_scale = scale == no_index || scale == x.scale_index(i);
+      scale = x.scale_index(i);
+      limbs = std::max(limbs, mpz_size(x.numerator(i)));
+      low_bits |= mpz_getlimbn(x.numerator(i), 0);
     }
   }
+
+  [[nodiscard]] bool fits_words() const { return limbs <= 1 && low_bits >> 63 == 0; }
 };
 
 /// Works out matrix x + offset. Rows that draw on the same scales share the scale of their result.
@@ -37,21 +40,20 @@ class Application {
         x_(x),
         offset_(offset),
         norm_(x.is_exact() ? Rational(0) : matrix.norm()),
-        words_(x),
         result_(matrix.row_count()) {}
 
   EnclosureVector run() && {
-    for (Index row = 0; row < pattern_.size(); ++row) {
-      if (!sum_row_in_words(row)) sum_row(row);
-      key_.offset_scale = is_exactly_zero(offset_, row) ? no_index : offset_.scale_index(row);
-      if (key_.scales.empty() && key_.offset_scale == no_index) continue;
-      key_.denominator = key_.scales.empty() ? Number(1) : entries_.denominator[row];
-      if (recent_ == nullptr || recent_->first != key_) {
-        const auto [place, fresh] = recipes_.try_emplace(key_);
-        if (fresh) place->second = make_recipe();
-        recent_ = &*place;
-      }
-      store(row, recent_->second);
+    const Uniformity of_x(x_);
+    const Uniformity of_offset(offset_);
+    const auto& below = entries_.denominator;
+    if (of_x.share_scale && of_offset.share_scale && of_x.scale != no_index && !below.empty() &&
+        std::ranges::count(below, below[0]) == std::ssize(below)) {
+      key_ = {{of_x.scale}, of_offset.scale, below[0]};
+      const Recipe recipe = make_recipe();
+      result_.reserve_limbs(below.size() * (std::max(of_x.limbs, of_offset.limbs) + 1));
+      if (!run_in_words(recipe, of_x, of_offset)) run_with_one_recipe(recipe);
+    } else {
+      run_with_recipe_per_row();
     }
     return std::move(result_);
   }
@@ -82,16 +84,60 @@ class Application {
     return sums_[key_.scales.size() - 1];
   }
 
-  bool sum_row_in_words(Index row) {
-    if constexpr (std::is_same_v<Number, Word>) {
-      if (words_.numerators.empty()) return false;
-      DoubleWord sum = 0;
-      for (const Index k : pattern_.edges(row)) {
-        sum += DoubleWord{entries_.coefficient[k]} * words_.numerators[pattern_.target[k]];
+  void run_with_recipe_per_row() {
+    const std::pair<const Key, Recipe>* recent = nullptr;
+    for (Index row = 0; row < pattern_.size(); ++row) {
+      sum_row(row);
+      key_.offset_scale = is_exactly_zero(offset_, row) ? no_index : offset_.scale_index(row);
+      if (key_.scales.empty() && key_.offset_scale == no_index) continue;
+      key_.denominator = key_.scales.empty() ? Number(1) : entries_.denominator[row];
+      if (recent == nullptr || recent->first != key_) {
+        const auto [place, fresh] = recipes_.try_emplace(key_);
+        if (fresh) place->second = make_recipe();
+        recent = &*place;
       }
-      key_.scales.clear();
-      if (words_.scale != no_index && !pattern_.edges(row).empty()) {
-        mpz_set(raw(start_sum(words_.scale)), DoubleWordView(sum));
+      store(row, recent->second);
+    }
+  }
+
+  void run_with_one_recipe(const Recipe& recipe) {
+    sums_.resize(1);
+    for (Index row = 0; row < pattern_.size(); ++row) {
+      sum_row(row);
+      if (key_.scales.empty() && is_exactly_zero(offset_, row)) continue;
+      if (key_.scales.empty()) sums_[0] = 0;
+      store(row, recipe);
+    }
+  }
+
+  /// The same for exact words, if no sum can overflow.
+  bool run_in_words(const Recipe& recipe, const Uniformity& of_x, const Uniformity& of_offset) {
+    if constexpr (std::is_same_v<Number, Word>) {
+      const auto bits_of = [](mp_limb_t x) { return static_cast<long>(std::bit_width(x)); };
+      if (!of_x.fits_words() || !of_offset.fits_words() || !result_.is_exact()) return false;
+      Word largest_sum = 0;
+      for (Index row = 0; row < pattern_.size(); ++row) {
+        Word sum = 0;
+        for (const Index k : pattern_.edges(row)) sum += std::abs(entries_.coefficient[k]);
+        largest_sum |= sum;
+      }
+      const long product_bits =
+          bits_of(of_x.low_bits) + bit_length(largest_sum) + bit_length(recipe.multipliers[0]);
+      const long offset_bits = bits_of(of_offset.low_bits) + bit_length(recipe.offset_multiplier);
+      if (std::max(product_bits, offset_bits) > 125) return false;
+
+      const DoubleWord multiplier = to_double_word(raw(recipe.multipliers[0]));
+      const DoubleWord offset_multiplier = to_double_word(raw(recipe.offset_multiplier));
+      std::vector<Word> x(x_.size());
+      for (Index i = 0; i < x_.size(); ++i)
+        x[i] = static_cast<Word>(to_double_word(x_.numerator(i)));
+      for (Index row = 0; row < pattern_.size(); ++row) {
+        DoubleWord sum = 0;
+        for (const Index k : pattern_.edges(row)) {
+          sum += DoubleWord{entries_.coefficient[k]} * x[pattern_.target[k]];
+        }
+        sum = sum * multiplier + to_double_word(offset_.numerator(row)) * offset_multiplier;
+        result_.set(row, DoubleWordView(sum), recipe.scale);
       }
       return true;
     }
@@ -165,7 +211,6 @@ class Application {
   const EnclosureVector& x_;
   const EnclosureVector& offset_;
   Rational norm_;
-  WordVector words_;
   EnclosureVector result_;
 
   Key key_;
@@ -173,7 +218,6 @@ class Application {
   Integer total_;
   std::map<Key, Recipe> recipes_;
   std::map<std::pair<Integer, Integer>, Index> known_scales_;  // by denominator and radius
-  const std::pair<const Key, Recipe>* recent_ = nullptr;
 };
 
 }  // namespace

@@ -29,14 +29,14 @@ class ApproximateSolver<Real>::Block {
 
   bool solve(Real* c, double bits) {
     if (!factors_) {
-      if (!krylov_) krylov_ = std::make_unique<Krylov<Real>>(size_);
-      if (krylov_->solve(w_, c, bits, sweep_limit_)) return true;
+      if (!krylov_) krylov_ = std::make_unique<Krylov<Real>>(w_);
+      if (krylov_->solve(c, bits, sweep_limit_)) return true;
       if (!plan_) {
         plan_ = plan(true, unlimited);
         const double affordable = plan_ ? plan_->work(solves_) / solves_ / sweep_work() : 1e5;
         if (affordable > 1.5 * sweep_limit_) {
           sweep_limit_ = affordable;
-          if (krylov_->solve(w_, c, bits, sweep_limit_)) return true;
+          if (krylov_->solve(c, bits, sweep_limit_)) return true;
         }
         if (!plan_) return false;
       }

@@ -152,10 +152,13 @@ class ExactSolve {
   long store(std::span<const Index> members, Fractions& block, CommonDenominator common) {
     common.value *= block.denominator;
     mpz_lcm(raw(common.primes), raw(common.primes), raw(block.denominator));
+    // Long factors from upstream seldom cancel, and are left to the batched search at the end.
+    const bool is_cheap = bit_length(common.primes) <= 512;
     if (members.size() == 1) {
-      cancel(raw(block.numerators[0]), raw(common.value), common.primes);
+      cancel(raw(block.numerators[0]), raw(common.value),
+             is_cheap ? common.primes : block.denominator);
     } else {
-      factor_ = common.value;
+      factor_ = is_cheap ? common.value : block.denominator;
       for (const Integer& top : block.numerators) {
         if (factor_ != 1) mpz_gcd(raw(factor_), raw(factor_), raw(top));
       }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "rloracle/core/progress.hpp"
+#include "rloracle/linear/sweep_matrix.hpp"
 #include "rloracle/linear/weights.hpp"
 
 namespace rloracle::linear {
@@ -13,8 +14,11 @@ namespace rloracle::linear {
 template <class Real>
 class Krylov {
  public:
-  explicit Krylov(Index size)
-      : x_(size), r_(size), shadow_(size), p_(size), v_(size), t_(size), swept_(size) {
+  explicit Krylov(const Weights<Real>& w) : size_(w.size()) {
+    w_.assign(size_, w.pattern.target, w.value, [&](Index row) { return w.pattern.edges(row); });
+    for (Vector* vector : {&x_, &r_, &shadow_, &p_, &v_, &t_, &swept_}) {
+      vector->resize(SweepMatrix<Real>::padded_size(size_));
+    }
     // An irregular shadow residual avoids the breakdowns that sparse right-hand sides cause.
     std::uint32_t state = 1;
     for (Real& entry : shadow_) entry = 0.5 + (state = state * 1664525U + 1013904223U) * 0x1p-32;
@@ -22,79 +26,88 @@ class Krylov {
 
   /// Replaces c by the solution once the residual has fallen by `bits`. Returns false, and leaves
   /// c alone, when it becomes plain that this takes more than `sweep_limit` sweeps.
-  bool solve(const Weights<Real>& w, Real* c, double bits, double sweep_limit) {
-    const Index size = w.size();
-    for (Index i = 0; i < size; ++i) x_[i] = r_[i] = p_[i] = v_[i] = 0;
-    Real sum = 0;
-    for (Index i = 0; i < size; ++i) {
-      w.add_row(sum = c[i], i, r_.data());
-      r_[i] = sum;
-    }
-    const double start = log2_magnitude(dot(r_, r_)) / 2;
-    Real rho = 1;
-    Real alpha = 1;
-    Real omega = 1;
+  bool solve(Real* c, double bits, double sweep_limit) {
+    for (Vector* vector : {&x_, &r_, &t_}) std::ranges::fill(*vector, 0);
+    std::copy_n(c, size_, t_.begin());
+    w_.sweep(
+        r_.data(), [&](Index i) -> const Real& { return t_[i]; },
+        [&](Index i, const Real& sum) { r_[i] = sum; });
+    swept_ = p_ = r_;
+    auto [square, rho] = dots(r_, r_, shadow_);
+    const double start = log2_magnitude(square) / 2;
     double gained = std::isinf(start) && start < 0 ? bits : 0;
     for (double sweeps = 0; gained < bits; sweeps += 2) {
       // Convergence is erratic at first, so the forecast is trusted only by a wide margin.
       const bool hopeless = sweeps >= 12 && 8 * sweeps > sweep_limit &&
                             sweeps * bits > 2 * sweep_limit * (gained + 2);
       if (sweeps > sweep_limit || hopeless) return false;
-      if (size > 10'000) report_progress("iterating", gained, bits);
-      const Real next_rho = dot(shadow_, r_);
-      const Real beta = next_rho / rho * (alpha / omega);
-      rho = next_rho;
-      add_multiple(p_, Real(0) - omega, v_);
-      for (Index i = 0; i < size; ++i) (p_[i] *= beta) += r_[i];
-      multiply(w, p_, v_);
-      alpha = rho / dot(shadow_, v_);
-      if (start - advance(alpha, p_, v_) >= bits) break;
-      multiply(w, r_, t_);
-      omega = dot(t_, r_) / dot(t_, t_);
-      const double now = start - advance(omega, r_, t_);
+      if (size_ > 10'000) report_progress("iterating", gained, bits);
+
+      multiply(v_);
+      const Real alpha = rho / dots(v_, shadow_, shadow_).first;
+      update(swept_, r_, Real(0) - alpha, v_);
+      r_ = swept_;
+      multiply(t_);
+      const auto [along, length] = dots(t_, r_, t_);
+      // The length is 0 when the first half of the step has solved the system.
+      const Real omega = is_positive(length) ? along / length : Real(1);
+      update(x_, x_, alpha, p_);
+      update(x_, x_, omega, r_);
+      update(r_, r_, Real(0) - omega, t_);
+
+      const auto [next_square, next_rho] = dots(r_, r_, shadow_);
+      const double now = start - log2_magnitude(next_square) / 2;
       if (std::isnan(now)) return false;
       gained = std::max(gained, now);
+      update(p_, p_, Real(0) - omega, v_);
+      update(p_, r_, next_rho / rho * (alpha / omega), p_);
+      swept_ = p_;
+      rho = next_rho;
     }
-    std::ranges::copy(x_, c);
+    std::copy_n(x_.begin(), size_, c);
     return true;
   }
 
  private:
   using Vector = std::vector<Real>;
 
-  static Real dot(const Vector& x, const Vector& y) {
-    Real sums[4] = {0, 0, 0, 0};  // independent, so that the additions overlap
-    std::size_t i = 0;
-    for (; i + 4 <= x.size(); i += 4) {
-      for (std::size_t k = 0; k < 4; ++k) add_product(sums[k], x[i + k], y[i + k]);
+  /// x·y and x·z, in independent partial sums so that the additions overlap.
+  static std::pair<Real, Real> dots(const Vector& x, const Vector& y, const Vector& z) {
+    std::array<Real, 4> a{};
+    std::array<Real, 4> b{};
+    for (std::size_t i = 0; i < x.size(); i += 4) {
+#pragma GCC unroll 4
+      for (std::size_t k = 0; k < 4; ++k) {
+        add_product(a[k], x[i + k], y[i + k]);
+        add_product(b[k], x[i + k], z[i + k]);
+      }
     }
-    for (; i < x.size(); ++i) add_product(sums[0], x[i], y[i]);
-    return (sums[0] += sums[1]) += (sums[2] += sums[3]);
+    return {(a[0] += a[1]) += (a[2] += a[3]), (b[0] += b[1]) += (b[2] += b[3])};
   }
 
-  static void add_multiple(Vector& sum, const Real& factor, const Vector& x) {
-    const Real local = factor;  // known not to change as the sum does
-    for (std::size_t i = 0; i < x.size(); ++i) add_product(sum[i], local, x[i]);
-  }
-
-  /// result = (I - G) x.
-  void multiply(const Weights<Real>& w, const Vector& x, Vector& result) {
-    swept_ = x;
-    Real sum = 0;
-    for (Index i = 0; i < w.size(); ++i) {
-      w.add_row(sum = 0, i, swept_.data());
-      swept_[i] = sum;
-      (result[i] = x[i]) -= sum;
+  /// result = x + factor y, where the result may be either.
+  static void update(Vector& result, const Vector& x, const Real factor, const Vector& y) {
+    std::array<Real, 4> sums{};
+    for (std::size_t i = 0; i < x.size(); i += 4) {
+#pragma GCC unroll 4
+      for (std::size_t k = 0; k < 4; ++k) add_product(sums[k] = x[i + k], factor, y[i + k]);
+#pragma GCC unroll 4
+      for (std::size_t k = 0; k < 4; ++k) result[i + k] = sums[k];
     }
   }
 
-  /// Moves x along a direction whose product is `image`; returns log2 of the new residual's norm.
-  double advance(const Real& step, const Vector& direction, const Vector& image) {
-    add_multiple(x_, step, direction);
-    add_multiple(r_, Real(0) - step, image);
-    return log2_magnitude(dot(r_, r_)) / 2;
+  /// result = (I - G) swept_, which it uses up.
+  void multiply(Vector& result) {
+    w_.sweep(
+        swept_.data(), [](Index) { return 0.0; },
+        [&](Index i, const Real& sum) {
+          (result[i] = swept_[i]) -= sum;
+          swept_[i] = sum;
+        });
   }
 
+  Index size_;
+  SweepMatrix<Real> w_;
   Vector x_, r_, shadow_, p_, v_, t_, swept_;
 };
 

@@ -62,7 +62,7 @@ class RowCollector {
  public:
   explicit RowCollector(Index column_count) : position_(column_count, no_index) {}
 
-  void add(Index column, const Number& coefficient) {
+  [[gnu::always_inline]] void add(Index column, const Number& coefficient) {
     Index& position = position_[column];
     if (position != no_index && position >= pattern_.first.back()) {
       entries_.coefficient[position] += coefficient;

@@ -88,6 +88,7 @@ EnclosureVector operator*(const EnclosureVector& x, const EnclosureVector& y) {
 
 EnclosureVector gather(const EnclosureVector& x, std::span<const Index> indices) {
   EnclosureVector result(indices.size());
+  result.reserve_limbs(2 * indices.size());
   std::vector<Index> moved(x.scales().size(), no_index);
   moved[EnclosureVector::integers] = EnclosureVector::integers;
   for (Index i = 0; i < result.size(); ++i) {
@@ -148,7 +149,7 @@ ExceedsBy::ExceedsBy(const EnclosureVector& x, Rational margin)
   }
 }
 
-bool ExceedsBy::operator()(Index i, Index j) {
+bool ExceedsBy::compare_long(Index i, Index j) {
   const Integer& below_i = x_.scale(i).denominator;
   const Integer& below_j = x_.scale(j).denominator;
   if (&below_i == &below_j || below_i == below_j) {

@@ -60,9 +60,20 @@ class ExceedsBy {
  public:
   ExceedsBy(const EnclosureVector& x, Rational margin);
 
-  [[nodiscard]] bool operator()(Index i, Index j);
+  [[nodiscard]] bool operator()(Index i, Index j) {
+    const mpz_srcptr margin = raw(scaled_margins_[x_.scale_index(i)]);
+    if (x_.scale_index(i) != x_.scale_index(j) || !is_short(x_.numerator(i)) ||
+        !is_short(x_.numerator(j)) || !is_short(margin)) {
+      return compare_long(i, j);
+    }
+    return to_double_word(x_.numerator(i)) - to_double_word(x_.numerator(j)) >
+           to_double_word(margin);
+  }
 
  private:
+  static bool is_short(mpz_srcptr x) { return mpz_size(x) <= 2 && mpz_getlimbn(x, 1) >> 62 == 0; }
+  bool compare_long(Index i, Index j);
+
   const EnclosureVector& x_;
   Rational margin_;
   double rough_margin_;

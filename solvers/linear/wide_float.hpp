@@ -72,7 +72,6 @@ class WideFloat {
   mpfr_t value_;
 };
 
-inline void add_product(double& sum, double x, double y) { sum += x * y; }
 /// result = top / bottom * 2^shift.
 inline void set_ratio(double& result, mpz_srcptr top, mpz_srcptr bottom, long shift) {
   result = approximate_ratio(top, bottom, shift);
@@ -91,7 +90,5 @@ inline void set_ratio(double& result, Word top, Word bottom) {
 inline void set_ratio(WideFloat& result, Word top, Word bottom) {
   set_ratio(result, DoubleWordView(top), DoubleWordView(bottom), 0);
 }
-
-using rloracle::add_product;
 
 }  // namespace rloracle::linear

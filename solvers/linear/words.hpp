@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <numeric>
 
@@ -34,6 +35,10 @@ static_assert(GMP_LIMB_BITS == 64 && sizeof(long) == sizeof(Word));
 
 /// About top / bottom * 2^shift.
 [[nodiscard]] inline double approximate_ratio(mpz_srcptr top, mpz_srcptr bottom, long shift = 0) {
+  if (mpz_size(top) <= 1 && mpz_size(bottom) == 1 && std::abs(shift) < 900) {
+    const auto unit = std::bit_cast<double>(static_cast<std::uint64_t>(1023 + shift) << 52);
+    return mpz_sgn(top) * unit * double(mpz_getlimbn(top, 0)) / double(mpz_getlimbn(bottom, 0));
+  }
   long top_exponent = 0;
   long bottom_exponent = 0;
   const double ratio =
@@ -52,6 +57,10 @@ inline void set_product(Integer& result, mpz_srcptr x, const Integer& y) {
   mpz_mul(raw(result), x, raw(y));
 }
 
+template <std::floating_point Real>
+void add_product(Real& sum, Real x, Real y) {
+  sum += x * y;
+}
 inline void add_product(Integer& sum, mpz_srcptr x, Word y) {
   if (y >= 0) {
     mpz_addmul_ui(raw(sum), x, y);

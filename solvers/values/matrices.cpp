@@ -5,33 +5,27 @@
 namespace rloracle {
 namespace {
 
-/// A row per pair, with each outcome's probability in the column that column_of gives it, if any.
+/// The terms of a row per pair: each outcome's probability, in the column that column_of gives it.
 template <class ColumnOf>
-SparseMatrix by_pair(const Mdp& mdp, Index columns, const Rational& factor, ColumnOf column_of) {
-  return pooled_matrix({mdp.pair_count(), columns, mdp.outcome_count()}, factor, unit_pool(),
-                       mdp.probabilities(), [&](Index pair, auto add) {
-                         for (const Outcome& outcome : mdp.outcomes(pair)) {
-                           const Index column = column_of(outcome);
-                           if (column != no_index) add(column, 0, outcome.probability);
-                         }
-                       });
+auto terms_by_pair(const Mdp& mdp, ColumnOf column_of) {
+  return [&mdp, column_of](Index pair, auto add) {
+    for (const Outcome& outcome : mdp.outcomes(pair)) {
+      const Index column = column_of(outcome);
+      if (column != no_index) add(column, 0, outcome.probability);
+    }
+  };
 }
 
 /// The same with a row per state, averaged over the policy's actions.
 template <class ColumnOf>
-SparseMatrix by_state(const Mdp& mdp, const Policy& policy, Index columns, const Rational& factor,
-                      ColumnOf column_of) {
-  return pooled_matrix({mdp.state_count(), columns, mdp.outcome_count()}, factor, policy.pool(),
-                       mdp.probabilities(), [&](Index state, auto add) {
-                         for (const Index pair : mdp.pairs(state)) {
-                           if (!policy.takes(pair)) continue;
-                           const Index share = policy.pool_index(pair);
-                           for (const Outcome& outcome : mdp.outcomes(pair)) {
-                             const Index column = column_of(outcome);
-                             if (column != no_index) add(column, share, outcome.probability);
-                           }
-                         }
-                       });
+auto terms_by_state(const Mdp& mdp, const Policy& policy, ColumnOf column_of) {
+  return [&mdp, &policy, of_pair = terms_by_pair(mdp, column_of)](Index state, auto add) {
+    for (const Index pair : mdp.pairs(state)) {
+      if (!policy.takes(pair)) continue;
+      const Index share = policy.pool_index(pair);
+      of_pair(pair, [&](Index column, Index, Index chance) { add(column, share, chance); });
+    }
+  };
 }
 
 constexpr auto successor = [](const Outcome& outcome) {
@@ -42,11 +36,13 @@ constexpr auto reward_index = [](const Outcome& outcome) { return outcome.reward
 }  // namespace
 
 SparseMatrix pair_transitions(const Mdp& mdp, const Rational& factor) {
-  return by_pair(mdp, mdp.state_count(), factor, successor);
+  return pooled_matrix({mdp.pair_count(), mdp.state_count(), mdp.outcome_count()}, factor,
+                       unit_pool(), mdp.probabilities(), terms_by_pair(mdp, successor));
 }
 
 SparseMatrix state_transitions(const Mdp& mdp, const Policy& policy, const Rational& factor) {
-  return by_state(mdp, policy, mdp.state_count(), factor, successor);
+  return pooled_matrix({mdp.state_count(), mdp.state_count(), mdp.outcome_count()}, factor,
+                       policy.pool(), mdp.probabilities(), terms_by_state(mdp, policy, successor));
 }
 
 SparseMatrix policy_matrix(const Mdp& mdp, const Policy& policy) {
@@ -59,13 +55,14 @@ SparseMatrix policy_matrix(const Mdp& mdp, const Policy& policy) {
 }
 
 EnclosureVector pair_rewards(const Mdp& mdp) {
-  return apply(by_pair(mdp, mdp.rewards().size(), 1, reward_index),
-               over_one_denominator(mdp.rewards().values()));
+  return pooled_means({mdp.pair_count(), mdp.rewards().size(), mdp.outcome_count()}, unit_pool(),
+                      mdp.probabilities(), mdp.rewards(), terms_by_pair(mdp, reward_index));
 }
 
 EnclosureVector state_rewards(const Mdp& mdp, const Policy& policy) {
-  return apply(by_state(mdp, policy, mdp.rewards().size(), 1, reward_index),
-               over_one_denominator(mdp.rewards().values()));
+  return pooled_means({mdp.state_count(), mdp.rewards().size(), mdp.outcome_count()}, policy.pool(),
+                      mdp.probabilities(), mdp.rewards(),
+                      terms_by_state(mdp, policy, reward_index));
 }
 
 EnclosureVector spread_to_pairs(const Mdp& mdp, const EnclosureVector& by_state) {

@@ -11,6 +11,7 @@ std::optional<PoolInWords> PoolInWords::of(const NumberPool& pool) {
   PoolInWords words{{}, static_cast<Word>(common)};
   for (const Rational& x : pool.values()) {
     const Word multiplier = words.denominator / mpz_get_si(mpq_denref(raw(x)));
+    if (bit_length(mpq_numref(raw(x))) + bit_length(multiplier) > 63) return std::nullopt;
     words.numerators.push_back(mpz_get_si(mpq_numref(raw(x))) * multiplier);
   }
   return words;

@@ -4,16 +4,16 @@
 #include <vector>
 
 #include "rloracle/core/number_pool.hpp"
-#include "rloracle/linear/sparse_matrix.hpp"
+#include "rloracle/linear/vectors.hpp"
 
 namespace rloracle {
 
-/// A pool of probabilities as words over their common denominator.
+/// A pool as words over their common denominator.
 struct PoolInWords {
   std::vector<Word> numerators;
   Word denominator = 1;
 
-  /// Empty if the denominator is too long.
+  /// Empty if a number is too long.
   [[nodiscard]] static std::optional<PoolInWords> of(const NumberPool& pool);
 };
 
@@ -64,6 +64,30 @@ SparseMatrix pooled_matrix(MatrixShape shape, const Rational& factor, const Numb
     rows.end_row();
   }
   return std::move(rows).build();
+}
+
+/// That matrix, with factor 1, times the numbers of a third pool. In words it is never stored.
+template <class Terms>
+EnclosureVector pooled_means(MatrixShape shape, const NumberPool& first, const NumberPool& second,
+                             const NumberPool& values, Terms terms) {
+  const std::optional<PoolInWords> x = PoolInWords::of(first);
+  const std::optional<PoolInWords> y = PoolInWords::of(second);
+  const std::optional<PoolInWords> z = PoolInWords::of(values);
+  if (!x || !y || !z || bit_length(x->denominator) + bit_length(y->denominator) > 63) {
+    return apply(pooled_matrix(shape, 1, first, second, terms),
+                 over_one_denominator(values.values()));
+  }
+  EnclosureVector means(shape.rows);
+  means.reserve_limbs(shape.rows + 1);
+  const Index scale = means.add_scale({Integer(x->denominator) * y->denominator * z->denominator});
+  for (Index row = 0; row < shape.rows; ++row) {
+    DoubleWord sum = 0;
+    terms(row, [&](Index column, Index i, Index j) {
+      sum += DoubleWord{x->numerators[i] * y->numerators[j]} * z->numerators[column];
+    });
+    means.set(row, DoubleWordView(sum), scale);
+  }
+  return means;
 }
 
 }  // namespace rloracle
