@@ -19,9 +19,10 @@ timing_program(mpfr rloracle::mpfr)
 # Only the benchmarks want LinBox. Its pkg-config file names libraries that this solver never calls.
 find_library(linbox_LIBRARY NAMES linbox linbox-1.7.0)
 if(linbox_LIBRARY)
-  timing_program(linbox ${linbox_LIBRARY} givaro gmpxx blas lapack)
-  target_compile_definitions(time_linbox PRIVATE DISABLE_COMMENTATOR)
-  set_source_files_properties(programs/time_linbox.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-  # The lint result must not depend on whether LinBox is installed.
-  set_target_properties(time_linbox PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_library(linbox_dixon STATIC programs/linbox_dixon.cpp)
+  target_link_libraries(linbox_dixon PUBLIC ${linbox_LIBRARY} givaro ntl gmpxx blas lapack)
+  target_compile_definitions(linbox_dixon PRIVATE DISABLE_COMMENTATOR)
+  # Kept from clang-tidy, which would have to parse LinBox.
+  set_target_properties(linbox_dixon PROPERTIES CXX_STANDARD 17 EXPORT_COMPILE_COMMANDS OFF)
+  timing_program(linbox linbox_dixon)
 endif()

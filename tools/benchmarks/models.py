@@ -123,7 +123,7 @@ def inventory(size: int, random: Random) -> Iterator[Row]:
     demands = shares(8, 100, random)
     for stock, action in itertools.product(range(size), range(4)):
         held = min(stock + 3 * action, size - 1)
-        cost = 100 * (held - stock) + (200 if action else 0) + stock
+        cost = 100 * (held - stock) + (200 if action else 0) + 100 * stock // size
         for demand, chance in enumerate(demands):
             sold = min(demand, held)
             yield Row(stock, action, held - sold, chance, f"{300 * sold - cost}/100")

@@ -1,7 +1,8 @@
 """Times Storm: exactly when the digits are 0, and otherwise in its sound mode.
 
 A method is GOAL-ENCODING-SOLVER. The goal is "uniform" or "optimal". The encoding is "discounted",
-for Storm's own discounting, or "sink", for a chance of 1 - γ to stop at each step.
+for Storm's own discounting, or "sink", for a chance of 1 - γ to stop at each step. Exact mode has
+no discounting of its own.
 """
 
 import sys
@@ -12,16 +13,13 @@ import stormpy
 from stormpy import datastructures, environments, models
 from trial import Choice, Trial, measure, read_choices, residues, trial_arguments
 
+# For control and for linear systems. Elimination and rational search are far slower than these.
 SOLVERS = {
     "topological": ("TOPOLOGICAL", "TOPOLOGICAL"),
     "policy": ("POLICY_ITERATION", "EIGEN"),
-    "policy_topological": ("POLICY_ITERATION", "TOPOLOGICAL"),
-    "elimination": ("POLICY_ITERATION", "ELIMINATION"),
-    "search": ("RATIONAL_SEARCH", "TOPOLOGICAL"),
     "optimistic": ("OPTIMISTIC_VALUE_ITERATION", "TOPOLOGICAL"),
     "interval": ("INTERVAL_ITERATION", "TOPOLOGICAL"),
     "sound": ("SOUND_VALUE_ITERATION", "TOPOLOGICAL"),
-    "value": ("VALUE_ITERATION", "TOPOLOGICAL"),
 }
 
 
@@ -103,6 +101,7 @@ def main(trial: Trial) -> None:
         return residues(numerator - shift * denominator, denominator)
 
     measure(
+        trial,
         lambda: stormpy.model_checking(model, formula, environment=settings),
         lambda result: (text(result.get_value(state)) for state in range(len(choices))),
     )

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import signal
 import sys
 import time
 from collections import defaultdict
@@ -20,11 +21,12 @@ class Trial(NamedTuple):
     model: str
     digits: int
     discount: Fraction
+    limit: float
 
 
 def trial_arguments() -> Trial:
-    method, model, digits, _threads, discount = sys.argv[1:]
-    return Trial(method, model, int(digits), Fraction(discount))
+    method, model, digits, _threads, discount, limit = sys.argv[1:]
+    return Trial(method, model, int(digits), Fraction(discount), float(limit))
 
 
 @dataclass
@@ -68,20 +70,22 @@ def residues(numerator: int, denominator: int) -> str:
 
 
 def measure(
+    trial: Trial,
     solve: Callable[[], Answer],
     to_texts: Callable[[Answer], Iterable[str]],
     prepare: Callable[[], object] = lambda: None,
 ) -> None:
     """Times `solve` up to five times, or until half a second is spent, and prints the best.
 
-    The word "ready" on standard error starts the clock of the time-out.
+    SIGALRM ends the process if the first solve passes the limit. `prepare` is not timed.
     """
     times: list[float] = []
-    print("ready", file=sys.stderr, flush=True)
     while len(times) < 5 and sum(times) < 0.5:
         prepare()
+        signal.setitimer(signal.ITIMER_REAL, 0 if times else trial.limit)
         start = time.perf_counter()
         latest = solve()
         times.append(time.perf_counter() - start)
-        answer = latest
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        answer = latest  # the last answer is freed here, outside the timing
     print(json.dumps({"seconds": min(times), "values": list(to_texts(answer))}))

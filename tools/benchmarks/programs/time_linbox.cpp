@@ -1,47 +1,29 @@
 // Times LinBox's Dixon lifting on a sparse elimination, whose one method is "dixon". Its dense
 // solvers are left to FLINT, which needs no tuned BLAS.
 
-#include <linbox/matrix/sparse-matrix.h>
-#include <linbox/solutions/solve.h>
-
+#include "linbox_dixon.hpp"
 #include "reward_process.hpp"
 
 namespace rloracle::benchmarks {
 namespace {
 
-using Ring = Givaro::ZRing<Givaro::Integer>;
-
 void time_linbox(const Trial& trial) {
   const RewardProcess process(trial);
-  const Ring ring;
-  LinBox::SparseMatrix<Ring> matrix(ring, process.size(), process.size());
-  LinBox::DenseVector<Ring> right(ring, process.size());
+  std::vector<IntegerEquation> equations(process.size());
   for (Index state = 0; state < process.size(); ++state) {
     Integer scale = denominator(process.rewards[state]);
     for (const auto& entry : process.matrix[state]) scale = lcm(scale, denominator(entry.second));
-    const auto scaled = [&](const Rational& x) {
-      Givaro::Integer whole;
-      mpz_set(whole.get_mpz(), mpq_numref(raw(x * scale)));
-      return whole;
-    };
-    right[state] = scaled(process.rewards[state]);
+    const auto scaled = [&](const Rational& x) { return mpz_class(mpq_numref(raw(x * scale))); };
+    equations[state].right = scaled(process.rewards[state]);
     for (const auto& [column, entry] : process.matrix[state]) {
-      matrix.setEntry(state, column, scaled(entry));
+      equations[state].terms[column] = scaled(entry);
     }
   }
-  const auto solve = [&] {
-    LinBox::DenseVector<Ring> numerators(ring, process.size());
-    Givaro::Integer shared;
-    LinBox::solve(numerators, shared, matrix, right, LinBox::Method::Dixon());
-    std::vector<Rational> values(process.size());
-    for (Index state = 0; state < process.size(); ++state) {
-      mpq_set_num(raw(values[state]), numerators[state].get_mpz_const());
-      mpq_set_den(raw(values[state]), shared.get_mpz_const());
-      mpq_canonicalize(raw(values[state]));
-    }
-    return values;
-  };
-  measure(trial, solve, std::identity());
+  measure(trial, prepare_dixon(equations), [](const std::vector<mpq_class>& values) {
+    std::vector<Rational> copies(values.size());
+    for (std::size_t i = 0; i < values.size(); ++i) mpq_set(raw(copies[i]), values[i].get_mpq_t());
+    return copies;
+  });
 }
 
 }  // namespace

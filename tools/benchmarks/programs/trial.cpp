@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include <fmt/format.h>
+#include <sys/time.h>
 
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/core/parallel.hpp"
@@ -11,9 +12,16 @@
 
 namespace rloracle::benchmarks {
 
+void set_alarm(double seconds) {
+  const auto microseconds = static_cast<long>(seconds * 1e6);
+  const itimerval timer{.it_value = {microseconds / 1'000'000, microseconds % 1'000'000}};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
 int run_trial(int count, char** arguments, const std::function<void(const Trial&)>& body) {
   if (count < 3) {
-    std::cerr << "usage: " << arguments[0] << " METHOD MODEL [DIGITS [THREADS [DISCOUNT]]]\n";
+    std::cerr << "usage: " << arguments[0]
+              << " METHOD MODEL [DIGITS [THREADS [DISCOUNT [LIMIT]]]]\n";
     return 2;
   }
   try {
@@ -23,7 +31,8 @@ int run_trial(int count, char** arguments, const std::function<void(const Trial&
     body({.method = arguments[1],
           .mdp = read_model(arguments[2], notices).mdp,
           .digits = count > 3 ? std::stol(arguments[3]) : 0,
-          .discount = parse_number(count > 5 ? arguments[5] : "0.99")});
+          .discount = parse_number(count > 5 ? arguments[5] : "0.99"),
+          .limit = count > 6 ? std::stod(arguments[6]) : 0});
     return 0;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
