@@ -21,7 +21,7 @@ def disagreement(ours: list[str], theirs: list[str], digits: int) -> str | None:
         return f"{count} fractions differ" if count else None
     if not all(Decimal(y).is_finite() for y in theirs):
         return "values are not finite"
-    worst = max(abs(Decimal(x) - Decimal(y)) / max(1, abs(Decimal(x))) for x, y in pairs)
+    worst = max(abs(Decimal(x) - Decimal(y)) / abs(Decimal(x)).max(1) for x, y in pairs)
     return f"values differ by {worst:.1e}" if worst > 2 * Decimal(10) ** -digits else None
 
 
