@@ -10,7 +10,8 @@ include(cmake/library.cmake)
 # Each folder's CMakeLists.txt names what it may use. Nothing depends on a later line.
 foreach(folder
     reference/core reference/io reference/rules reference/sampling
-    solvers/linear solvers/values solvers/control solvers/gradients solvers/moments solvers/solve
+    solvers/linear solvers/values solvers/control solvers/average solvers/gradients
+    solvers/moments solvers/solve
     cases
     golden/format golden/verify golden/generate golden/statistics golden/judge
     tools/cli)

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "rloracle/core/offered.hpp"
 #include "rloracle/format/layout.hpp"
 #include "rloracle/format/stated_values.hpp"
 #include "rloracle/io/model_json.hpp"
@@ -31,12 +32,18 @@ void require_known_format(const JsonValue& root) {
 }
 
 Question read_question(const JsonValue& json, const Mdp& mdp) {
-  json.allow_only({"discount", "policy", "start", "horizon"});
+  json.allow_only({"discount", "policy", "start", "horizon", "criterion"});
   Question question;
   question.quantities.clear();
   question.discount = json.at("discount").rational();
   if (question.discount < 0 || question.discount > 1) {
     json.at("discount").fail("it must be from 0 to 1");
+  }
+  if (const auto criterion = json.find("criterion")) {
+    question.average = true;
+    if (criterion->string() != "average" || question.discount != 1) {
+      criterion->fail(R"(it must be "average", with a discount of 1)");
+    }
   }
   const JsonValue policy = json.at("policy");
   if (!policy.is_string()) {
@@ -59,9 +66,7 @@ void read_quantities(const JsonValue& root, Golden& golden) {
     const std::optional<JsonValue> json = root.find(kind.name);
     if (!json) continue;
     if (kind.needs_start && !question.start) json->fail("it needs question.start");
-    if (question.horizon && !question.policy && kind.needs_start && kind.shape != Shape::scalar) {
-      json->fail("it is not defined for the optimal policy of a horizon");
-    }
+    if (const auto reason = why_not_offered(question, kind.quantity)) json->fail(*reason);
     question.quantities.insert(kind.quantity);
     golden.values[kind.quantity] =
         read_stated_values(*json, golden.model.mdp, kind.shape, question.exact);
@@ -125,7 +130,9 @@ void read_all_moments(const JsonValue& json, Golden& golden) {
 
 void read_certificate(const JsonValue& json, Golden& golden) {
   const Index states = golden.model.mdp.state_count();
-  json.allow_only({"v", "occupancy", "steps", "ceiling", "visits", "visits_at_squared_discount"});
+  json.allow_only({"v", "occupancy", "steps", "ceiling", "visits", "visits_at_squared_discount",
+                   "variance", "episode_length", "gain", "bias", "second_bias", "long_run_visits",
+                   "return_steps"});
   for (const auto& [name, content] : json.members()) {
     std::vector<StatedNumber>& numbers = golden.certificate[std::string(name)];
     if (!name.starts_with("visits")) {

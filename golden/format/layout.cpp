@@ -7,6 +7,7 @@
 
 #include "rloracle/core/accuracy.hpp"
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/offered.hpp"
 
 namespace rloracle {
 namespace {
@@ -51,7 +52,8 @@ double model_number_bits(const Mdp& mdp, const Question& question) {
 
 bool may_store(StoredEstimator estimator, const Mdp& mdp, const Question& question) {
   if (mdp.state_count() > 12 || mdp.pair_count() > 48 || mdp.outcome_count() > 200 ||
-      question.horizon || (info(estimator).needs_start && !question.start)) {
+      question.horizon || !needs_values(question) ||
+      (info(estimator).needs_start && !question.start)) {
     return false;
   }
   if (estimator == StoredEstimator::q_learning) return !question.policy && !question.digits;
@@ -68,6 +70,10 @@ bool asks_gradient(const Question& question) {
          question.quantities.contains(Quantity::natural_gradient);
 }
 
+bool needs_values(const Question& question) {
+  return !question.average && involves_rewards(question);
+}
+
 bool needs_occupancy(const Question& question) {
   // The gradient of the deterministic policy that control returns is 0 at any occupancy.
   return question.quantities.contains(Quantity::occupancy) ||
@@ -80,11 +86,23 @@ std::vector<std::string> certificate_lists(const Question& question) {
   const auto given_exactly = [&](Quantity quantity) {
     return !question.digits && question.quantities.contains(quantity);
   };
-  if (!given_exactly(Quantity::v)) names.emplace_back("v");
-  if (needs_occupancy(question) && !given_exactly(Quantity::occupancy)) {
-    names.emplace_back("occupancy");
+  const auto rest_on = [&](Quantity quantity) {
+    if (!given_exactly(quantity)) names.emplace_back(info(quantity).name);
+  };
+  if (needs_values(question)) rest_on(Quantity::v);
+  if (needs_occupancy(question)) rest_on(Quantity::occupancy);
+  for (const Quantity quantity : {Quantity::variance, Quantity::episode_length}) {
+    if (question.quantities.contains(quantity)) rest_on(quantity);
   }
-  if (question.digits && question.discount == 1) {
+  if (question.average) {
+    rest_on(Quantity::gain);
+    rest_on(Quantity::bias);
+    names.emplace_back("second_bias");
+  }
+  const bool shares = question.quantities.contains(Quantity::stationary);
+  if (shares) names.emplace_back("long_run_visits");
+  if (question.digits && (question.average || shares)) names.emplace_back("return_steps");
+  if (question.digits && question.discount == 1 && needs_values(question)) {
     names.emplace_back("steps");
     if (!question.policy) names.emplace_back("ceiling");
   }
@@ -133,6 +151,10 @@ bool is_short_recursion(const Mdp& mdp, const Question& question) {
   if (question.digits) step_work += states * std::pow(words, 1.5) / 32;
   if (asks_gradient(question))
     step_work = 3 * step_work + mdp.pair_count() * std::pow(words, 1.5) / 8;
+  if (question.quantities.contains(Quantity::episode_length)) step_work *= 2;
+  if (question.quantities.contains(Quantity::variance)) {
+    step_work = 3 * step_work + static_cast<double>(mdp.outcome_count()) * std::pow(words, 1.5) / 8;
+  }
   const double kept =
       asks_gradient(question) ? steps * states + 2.0 * mdp.pair_count() : 4 * states;
   return steps * step_work <= most_work && kept * (12 + 2 * words) <= most_words;

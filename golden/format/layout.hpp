@@ -50,6 +50,9 @@ inline constexpr long max_stored_td0_digits = 100;
 /// The gradient or the natural gradient.
 [[nodiscard]] bool asks_gradient(const Question& question);
 
+/// Whether the proof, without a horizon, rests on the discounted or total values.
+[[nodiscard]] bool needs_values(const Question& question);
+
 /// Whether the proof, without a horizon, rests on the occupancy.
 [[nodiscard]] bool needs_occupancy(const Question& question);
 

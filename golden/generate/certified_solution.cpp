@@ -6,6 +6,7 @@
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/core/parallel.hpp"
 #include "rloracle/format/layout.hpp"
+#include "rloracle/generate/long_run_lists.hpp"
 #include "rloracle/solve/solve.hpp"
 #include "rloracle/values/closed_classes.hpp"
 #include "rloracle/values/evaluation.hpp"
@@ -62,6 +63,8 @@ EnclosureVector steps_witness(const Mdp& mdp, const Policy& policy) {
 
 /// Solves for the question's quantities and for those of its certificate.
 Solution solve_for_proof(const Mdp& mdp, Question question) {
+  if (question.average && !question.policy) question.quantities.insert(Quantity::bias);
+  if (!needs_values(question)) return solve(mdp, question);
   if (question.digits && !question.policy) question.quantities.insert(Quantity::advantage);
   if (question.horizon) return solve(mdp, question);
   question.quantities.insert(Quantity::v);
@@ -83,12 +86,15 @@ Solution solve_for_proof(const Mdp& mdp, Question question) {
 
 /// The digits that a certificate needs for a file of the question's digits. The verifier multiplies
 /// a residual by `steps`; for a gradient it also adds those of all states, and multiplies by an
-/// advantage, which is up to `steps` rewards.
+/// advantage, which is up to `steps` rewards. So it does, without the sum, for a variance.
 long certificate_digits(const Mdp& mdp, const Question& question, const Rational& steps) {
   const long step_bits = std::max(magnitude_bits(steps), 1L);
   long bits = 8 + step_bits;
   if (needs_occupancy(question)) {
     bits += step_bits + largest_reward_bits(mdp) + bit_length(Integer(mdp.state_count()));
+  }
+  if (question.quantities.contains(Quantity::variance)) {
+    bits += 2 * step_bits + largest_reward_bits(mdp) + 4;
   }
   return *question.digits + 3 + bits * 302 / 1000;
 }
@@ -107,8 +113,11 @@ void relax_control(Control& control, const EnclosureVector& advantage, long digi
 CertifiedSolution certify(const Mdp& mdp, const Question& question, Solution fine,
                           const EnclosureVector& steps) {
   CertifiedSolution result;
+  const std::map<std::string, CertificateList> long_run = long_run_lists(mdp, question, fine);
   for (const std::string& name : certificate_lists(question)) {
-    if (name == "steps") {
+    if (const auto list = long_run.find(name); list != long_run.end()) {
+      result.lists[name] = texts_of(list->second.values, list->second.places);
+    } else if (name == "steps") {
       result.lists[name] = texts_of(steps, 0);
     } else if (name == "ceiling") {
       result.lists[name] = texts_of(*fine.control->ceiling, std::nullopt);
@@ -117,7 +126,7 @@ CertifiedSolution certify(const Mdp& mdp, const Question& question, Solution fin
     }
   }
   result.solution = {question.digits, {}, std::move(fine.control)};
-  if (question.digits && result.solution.control) {
+  if (question.digits && result.solution.control && !question.average) {
     relax_control(*result.solution.control, fine.values.at(Quantity::advantage), *question.digits);
   }
   for (const Quantity quantity : question.quantities) {
@@ -139,7 +148,8 @@ CertifiedSolution solve_to_digits(const Mdp& mdp, const Question& question) {
     return solve_for_proof(mdp, finer);
   };
   const EnclosureVector unused;
-  if (question.horizon) return certify(mdp, question, solve_finer(1), unused);
+  if (question.horizon || !needs_values(question))
+    return certify(mdp, question, solve_finer(1), unused);
   if (question.discount < 1) {
     return certify(mdp, question, solve_finer(1 / (1 - question.discount)), unused);
   }

@@ -36,6 +36,7 @@ void write_question(JsonWriter& json, const Mdp& mdp, const Question& question) 
     write_json(json, mdp, *question.policy);
   }
   if (question.start) write_json(json.key("start"), mdp, *question.start);
+  if (question.average) json.member("criterion", "average");
   if (question.horizon) json.member("horizon", *question.horizon);
   json.end_object();
 }
@@ -128,6 +129,7 @@ void require_verifiable(const Mdp& mdp, const Question& question) {
 }  // namespace
 
 std::set<Quantity> default_golden_quantities(const Question& question) {
+  if (question.average) return {Quantity::gain, Quantity::bias, Quantity::q};
   std::set<Quantity> chosen = {Quantity::v, Quantity::q};
   if (question.start && (question.policy || !question.horizon)) chosen.insert(Quantity::gradient);
   return chosen;
@@ -135,6 +137,7 @@ std::set<Quantity> default_golden_quantities(const Question& question) {
 
 std::optional<long> write_golden(Sink& sink, const Mdp& mdp, const Question& asked) {
   Question question = asked;
+  if (asked.average) question.discount = 1;
   if (!asked.exact && !asked.digits && asked.horizon && !is_short_recursion(mdp, asked)) {
     question.digits = default_digits;
   }

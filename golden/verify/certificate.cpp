@@ -1,93 +1,16 @@
 // Values and occupancies without a horizon: each solves a linear system, so a residual and a bound
 // on the inverse prove it. docs/golden-files.md gives the arguments in full.
 
-#include <algorithm>
-#include <mutex>
-#include <numeric>
-
 #include <fmt/format.h>
 
-#include "rloracle/core/errors.hpp"
 #include "rloracle/format/layout.hpp"
 #include "rloracle/verify/claims.hpp"
 #include "rloracle/verify/graph.hpp"
+#include "rloracle/verify/proposal.hpp"
 #include "rloracle/verify/truth.hpp"
 
 namespace rloracle::verifier {
 namespace {
-
-/// Exact numbers by state that are offered as a solution, or as close to one.
-struct Proposal {
-  std::string name;
-  Balls x;
-
-  /// Error bounds are rounded up to this, so that one long entry cannot lengthen all the others.
-  [[nodiscard]] const Integer& grid() const {
-    return std::ranges::min_element(x, {}, &Ball::denominator)->denominator;
-  }
-};
-
-Proposal certified(const Golden& golden, const std::string& name) {
-  Proposal proposal{"certificate." + name, {}};
-  for (const StatedNumber& x : golden.certificate.at(name)) proposal.x.push_back(Ball::of(x));
-  return proposal;
-}
-
-/// An exact file's own values serve as their certificate.
-Proposal proposed(const Golden& golden, Quantity quantity) {
-  const std::string name(info(quantity).name);
-  if (golden.certificate.contains(name)) return certified(golden, name);
-  Proposal proposal{name + ".exact", {}};
-  for (const auto& x : golden.values.at(quantity).numbers) {
-    if (!x) object_at(golden.model.mdp, name, static_cast<Index>(proposal.x.size()), "it is null");
-    proposal.x.push_back(Ball::of(*x));
-  }
-  return proposal;
-}
-
-Ball rounded_up(Ball x, const Integer& grid) {
-  x.round_to(grid);
-  return x.upper();
-}
-
-/// The greatest of 0 and the exact numbers that any thread offers.
-class Greatest {
- public:
-  void offer(const Ball& x) {
-    const std::lock_guard lock(guard_);
-    if (compare(x.middle, x.denominator, top_.middle, top_.denominator) > 0) top_ = x;
-  }
-  [[nodiscard]] const Ball& value() const { return top_; }
-
- private:
-  std::mutex guard_;
-  Ball top_;
-};
-
-std::size_t words_of(const Ball& x) { return mpz_size(raw(x.middle)) + mpz_size(raw(x.denominator)); }
-
-/// A true occupancy is about as long as those that flow into it. One long number with many
-/// successors would otherwise make a small file fill the memory.
-void require_proportionate(const Mdp& mdp, const Rational& discount, const Policy& policy,
-                           const Proposal& d) {
-  const auto words = [](const Rational& share) { return 2 * mpz_size(mpq_denref(raw(share))); };
-  std::vector<std::size_t> needed(mdp.state_count());
-  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
-    const Ball& source = d.x[mdp.state_of(pair)];
-    if (!policy.takes(pair) || source.is_zero()) continue;
-    for (const Outcome& outcome : mdp.outcomes(pair)) {
-      if (outcome.terminated) continue;
-      needed[outcome.next_state] =
-          std::max(needed[outcome.next_state], words_of(source) + words(discount) +
-                                                   words(policy[pair]) + words(mdp.probability(outcome)));
-    }
-  }
-  std::size_t allowed = std::size_t{1} << 26;
-  for (const Ball& x : d.x) allowed += 16 * words_of(x);
-  if (std::reduce(needed.begin(), needed.end()) > allowed) {
-    throw LimitError(d.name + ": some numbers are far too long for the entries that they lead to");
-  }
-}
 
 class CertificateProof {
  public:
@@ -100,7 +23,7 @@ class CertificateProof {
         closed_(discount_ == 1 ? in_closed_class(mdp_, policy)
                                : std::vector<bool>(mdp_.state_count())) {
     require_idle_closed_classes();
-    if (!exact_) steps_ = discount_ == 1 ? witnessed_steps() : Ball::of(1 / (1 - discount_));
+    if (!exact_) steps_ = discount_ == 1 ? steps_to_rest() : Ball::of(1 / (1 - discount_));
   }
 
   /// |v_π - x| <= steps · the largest residual, given that x is right where nothing moves.
@@ -108,10 +31,25 @@ class CertificateProof {
     require_zero_at_rest(v);
     Greatest residual;
     for_each_state(mdp_, [&](Index state) {
-      residual.offer(checked_residual(v, state, policy_value(mdp_, discount_, policy_, state, v.x),
+      residual.offer(checked_residual(golden_, v, state,
+                                      policy_value(mdp_, discount_, policy_, state, v.x),
                                       "the Bellman equation"));
     });
     return widened(v, residual.value());
+  }
+
+  /// It solves a system in γ² P, whose inverse is no larger than that of the values.
+  [[nodiscard]] Balls variance(const Balls& v) const {
+    const Proposal spread = proposed(golden_, Quantity::variance);
+    require_zero_at_rest(spread);
+    Greatest residual;
+    for_each_state(mdp_, [&](Index state) {
+      residual.offer(
+          checked_residual(golden_, spread, state,
+                           policy_variance(mdp_, discount_, policy_, state, v[state], v, spread.x),
+                           "the law of total variance"));
+    });
+    return widened(spread, residual.value());
   }
 
   /// The errors add up to at most steps · the sum of the residuals.
@@ -131,7 +69,7 @@ class CertificateProof {
     Ball total;
     for (Index state = 0; state < mdp_.state_count(); ++state) {
       if (at_rest(state)) continue;
-      total += checked_residual(d, state, arriving[state] + Ball::of(start[state]),
+      total += checked_residual(golden_, d, state, arriving[state] + Ball::of(start[state]),
                                 "the balance of visits");
     }
     return widened(d, total);
@@ -176,44 +114,19 @@ class CertificateProof {
     }
   }
 
-  /// Any w >= 0 with w >= 1 + P w bounds the expected steps to the end or to a closed class.
-  [[nodiscard]] Ball witnessed_steps() const {
+  /// Bounds the expected steps to the end or to a closed class.
+  [[nodiscard]] Ball steps_to_rest() const {
     const Proposal w = certified(golden_, "steps");
     require_zero_at_rest(w);
-    Greatest steps;
-    for_each_state(mdp_, [&](Index state) {
-      if (at_rest(state)) return;
-      Ball needed = Ball::of(Rational(1));
-      for (const Index pair : mdp_.pairs(state)) {
-        if (policy_.takes(pair)) needed.add(policy_[pair], expected_next(mdp_, pair, w.x));
-      }
-      if (w.x[state].middle < 0 || !at_most(needed, w.x[state])) {
-        object_at(mdp_, w.name, state, "it does not bound the expected steps to the end");
-      }
-      steps.offer(w.x[state]);
-    });
-    return steps.value();
-  }
-
-  /// The size of the residual, which in an exact file must be 0.
-  [[nodiscard]] Ball checked_residual(const Proposal& proposal, Index state, Ball image,
-                                      std::string_view equation) const {
-    image -= proposal.x[state];
-    if (!exact_) return image.magnitude();
-    if (image.is_zero()) return {};
-    object_at(mdp_, proposal.name, state,
-              fmt::format("{} is off by {}, so this entry or a neighbour's is false", equation,
-                          roughly(image)));
+    std::vector<bool> stops(mdp_.state_count());
+    for (Index state = 0; state < mdp_.state_count(); ++state) stops[state] = at_rest(state);
+    return witnessed_steps(mdp_, policy_, w, stops);
   }
 
   [[nodiscard]] Balls widened(const Proposal& proposal, const Ball& residual) const {
     Balls x = proposal.x;
     if (residual.is_zero()) return x;
-    const Ball bound = rounded_up(residual * steps_, proposal.grid());
-    if (bit_length(bound.middle) > bit_length(bound.denominator) + 1024) {
-      object(proposal.name, "it is too far from a solution to prove anything");
-    }
-    const Ball error{0, bound.middle, bound.denominator};
+    const Ball error = error_ball(proposal, residual * steps_);
     for (Index state = 0; state < mdp_.state_count(); ++state) {
       if (!at_rest(state)) x[state] += error;
     }
@@ -262,6 +175,7 @@ Truth prove_from_certificate(const Golden& golden, const Policy& policy) {
   const Proposal v = proposed(golden, Quantity::v);
   Truth truth;
   truth.v = proof.policy_values(v);
+  if (golden.values.contains(Quantity::variance)) truth.variance = proof.variance(truth.v);
   if (golden.control) {
     const Balls ceiling = proof.ceiling(v);
     truth.policy_v = truth.v;

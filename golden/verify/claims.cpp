@@ -63,6 +63,7 @@ Claim::Claim(const Mdp& mdp, std::string name, const StatedValues* values,
              std::optional<long> digits)
     : mdp_(mdp), name_(std::move(name)), values_(values) {
   if (values == nullptr) return;
+  confirmed_.resize(values->numbers.size());
   if (digits) ten_to_digits_ = power_of_ten(*digits);
   const Index actions = mdp.actions().size();
   for (std::size_t cell = 0; cell < values->numbers.size(); ++cell) {
@@ -115,6 +116,24 @@ void Claim::confirm(Index entry, const Ball& truth) const {
            fmt::format("it is {}, but the nearest double is {}", double_text(given),
                        double_text(nearest)));
   }
+  confirmed_[cell] = 1;
+}
+
+void Claim::require_all_confirmed() const {
+  for (std::size_t cell = 0; cell < confirmed_.size(); ++cell) {
+    if (values_->numbers[cell] && confirmed_[cell] == 0) {
+      refuse("", cell, "the verifier has no proof of it for this question");
+    }
+  }
+}
+
+Claims::Claims(const Golden& golden) {
+  claims_.reserve(quantities.size());
+  for (const QuantityInfo& kind : quantities) claims_.emplace_back(golden, kind.quantity);
+}
+
+void Claims::require_all_confirmed() const {
+  for (const Claim& claim : claims_) claim.require_all_confirmed();
 }
 
 void Claim::refuse(std::string_view part, std::size_t cell, std::string reason) const {

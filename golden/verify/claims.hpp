@@ -37,6 +37,8 @@ class Claim {
   /// Objects unless the entry (a state, a pair, or 0 for a scalar) contains `truth`, is as narrow
   /// as the digits promise, and has the right double.
   void confirm(Index entry, const Ball& truth) const;
+  /// Objects if a stated number has not been through `confirm`.
+  void require_all_confirmed() const;
 
  private:
   [[noreturn]] void refuse(std::string_view part, std::size_t cell, std::string reason) const;
@@ -45,6 +47,22 @@ class Claim {
   std::string name_;
   const StatedValues* values_;
   std::optional<Integer> ten_to_digits_;
+  /// By cell; threads cannot share a vector<bool>.
+  mutable std::vector<char> confirmed_;
+};
+
+/// A Claim for every quantity there is, so that one without a proof cannot pass.
+class Claims {
+ public:
+  explicit Claims(const Golden& golden);
+
+  [[nodiscard]] const Claim& operator[](Quantity quantity) const {
+    return claims_[static_cast<std::size_t>(quantity)];
+  }
+  void require_all_confirmed() const;
+
+ private:
+  std::vector<Claim> claims_;
 };
 
 }  // namespace rloracle::verifier

@@ -131,17 +131,23 @@ std::vector<bool> in_end_component(const Mdp& mdp, std::vector<bool> allowed) {
   return inside;
 }
 
-std::vector<bool> in_closed_class(const Mdp& mdp, const Policy& policy) {
+std::vector<std::optional<Index>> closed_class_of(const Mdp& mdp, const Policy& policy) {
   const std::vector<bool> taken = pairs_taken(mdp, policy);
   const std::vector<Index> roots = component_roots(mdp, arrivals_by(mdp, taken), taken);
   std::vector<bool> leaks(mdp.state_count());
   for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
     if (taken[pair] && can_leave(mdp, roots, pair)) leaks[roots[mdp.state_of(pair)]] = true;
   }
-  std::vector<bool> closed(mdp.state_count());
+  std::vector<std::optional<Index>> classes(mdp.state_count());
   for (Index state = 0; state < mdp.state_count(); ++state) {
-    closed[state] = !mdp.is_terminal(state) && !leaks[roots[state]];
+    if (!mdp.is_terminal(state) && !leaks[roots[state]]) classes[state] = roots[state];
   }
+  return classes;
+}
+
+std::vector<bool> in_closed_class(const Mdp& mdp, const Policy& policy) {
+  std::vector<bool> closed;
+  for (const auto& home : closed_class_of(mdp, policy)) closed.push_back(home.has_value());
   return closed;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "rloracle/core/policy.hpp"
@@ -15,6 +16,10 @@ namespace rloracle::verifier {
 
 /// By state: whether it lies in a closed class of the policy's chain, where no episode ends.
 [[nodiscard]] std::vector<bool> in_closed_class(const Mdp& mdp, const Policy& policy);
+
+/// By state: the member that stands for its closed class, if it is in one.
+[[nodiscard]] std::vector<std::optional<Index>> closed_class_of(const Mdp& mdp,
+                                                                const Policy& policy);
 
 /// By state: whether it has actions and a positive discounted occupancy.
 [[nodiscard]] std::vector<bool> occupied_states(const Mdp& mdp, const Policy& policy,

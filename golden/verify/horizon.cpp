@@ -18,11 +18,21 @@ class HorizonRecursion {
     const bool gradients = asks_gradient(question_);
     Truth truth;
     truth.v.resize(mdp_.state_count());
+    if (question_.quantities.contains(Quantity::variance)) truth.variance = truth.v;
+    if (question_.quantities.contains(Quantity::episode_length)) truth.episode_length = truth.v;
     std::vector<Balls> by_steps_left;
     for (std::size_t step = 0; step < horizon; ++step) {
       if (gradients) by_steps_left.push_back(truth.v);
       truth.later_v = std::move(truth.v);
       truth.v = step_back(truth.later_v);
+      advance(truth.variance, [&](Index state) {
+        return policy_variance(mdp_, question_.discount, question_.policy.value(), state,
+                               truth.v[state], truth.later_v, truth.variance);
+      });
+      advance(truth.episode_length, [&](Index state) {
+        return policy_next(mdp_, question_.policy.value(), state, truth.episode_length) +
+               Ball::of(Rational(1));
+      });
     }
     if (!gradients && !question_.quantities.contains(Quantity::occupancy)) return truth;
 
@@ -50,6 +60,17 @@ class HorizonRecursion {
   Ball& shortened(Ball& x) const {
     if (grid_) x.round_to(*grid_);
     return x;
+  }
+
+  /// Replaces x, unless it is empty, by its image in the states with actions.
+  template <class Image>
+  void advance(Balls& x, Image image) const {
+    if (x.empty()) return;
+    Balls next(x.size());
+    for_each_state(mdp_, [&](Index state) {
+      if (!mdp_.is_terminal(state)) shortened(next[state] = image(state));
+    });
+    x = std::move(next);
   }
 
   [[nodiscard]] Balls step_back(const Balls& later) const {

@@ -28,6 +28,28 @@ Ball policy_value(const Mdp& mdp, const Rational& discount, const Policy& policy
   return sum;
 }
 
+Ball policy_next(const Mdp& mdp, const Policy& policy, Index state, const Balls& x) {
+  Ball sum;
+  for (const Index pair : mdp.pairs(state)) {
+    if (policy.takes(pair)) sum.add(policy[pair], expected_next(mdp, pair, x));
+  }
+  return sum;
+}
+
+Ball policy_variance(const Mdp& mdp, const Rational& discount, const Policy& policy, Index state,
+                     const Ball& mean, const Balls& v, const Balls& variance) {
+  Ball sum = (discount * discount) * policy_next(mdp, policy, state, variance);
+  for (const Index pair : mdp.pairs(state)) {
+    if (!policy.takes(pair)) continue;
+    for (const Outcome& outcome : mdp.outcomes(pair)) {
+      Ball surprise = Ball::of(mdp.reward(outcome)) - mean;
+      if (!outcome.terminated) surprise.add(discount, v[outcome.next_state]);
+      sum.add(policy[pair] * mdp.probability(outcome), surprise * surprise);
+    }
+  }
+  return sum;
+}
+
 Balls inflow(const Mdp& mdp, const Rational& discount, const Policy& policy, const Balls& x) {
   Balls sums(mdp.state_count());
   Ball leaving;

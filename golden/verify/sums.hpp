@@ -20,6 +20,14 @@ using Balls = std::vector<Ball>;
 [[nodiscard]] Ball policy_value(const Mdp& mdp, const Rational& discount, const Policy& policy,
                                 Index state, const Balls& v);
 
+/// Σ π expected_next.
+[[nodiscard]] Ball policy_next(const Mdp& mdp, const Policy& policy, Index state, const Balls& x);
+
+/// The law of total variance over one step: Σ π p ((r + γ v(s') - mean)² + γ² variance(s')).
+[[nodiscard]] Ball policy_variance(const Mdp& mdp, const Rational& discount, const Policy& policy,
+                                   Index state, const Ball& mean, const Balls& v,
+                                   const Balls& variance);
+
 /// By state s': γ Σ x(s) π p over the outcomes that lead to s' and do not end the episode.
 [[nodiscard]] Balls inflow(const Mdp& mdp, const Rational& discount, const Policy& policy,
                            const Balls& x);

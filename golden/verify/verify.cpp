@@ -57,15 +57,16 @@ Policy stated_policy(const Mdp& mdp, const StatedControl& control) {
   return Policy::deterministic(mdp, chosen);
 }
 
-/// Compares what the file says of each state and its actions with the proven values.
+/// Compares what the file says of each state's actions with the proven values.
 class StateClaims {
  public:
-  StateClaims(const Golden& golden, const Policy& policy, const Truth& truth)
+  StateClaims(const Golden& golden, const Policy& policy, const Truth& truth, const Claims& claims)
       : golden_(golden),
         mdp_(golden.model.mdp),
         question_(golden.question),
         policy_(policy),
-        truth_(truth) {
+        truth_(truth),
+        claims_(claims) {
     if (natural_gradient_ && !question_.horizon) {
       occupied_ = occupied_states(mdp_, policy, *question_.start, question_.discount);
     }
@@ -74,13 +75,12 @@ class StateClaims {
   }
 
   void confirm(Index state) const {
-    v_.confirm(state, truth_.v[state]);
-    if (occupancy_) occupancy_.confirm(state, truth_.occupancy[state]);
     if (!q_ && !advantage_ && !gradient_ && !natural_gradient_ && !golden_.control) return;
     Balls advantages;
     for (const Index pair : mdp_.pairs(state)) {
       Ball value = action_value(mdp_, question_.discount, pair,
                                 question_.horizon ? truth_.later_v : truth_.v);
+      if (question_.average) value -= truth_.gain[state];
       q_.confirm(pair, value);
       advantage_.confirm(pair, value -= truth_.v[state]);
       advantages.push_back(std::move(value));
@@ -145,6 +145,11 @@ class StateClaims {
         const std::string& label = mdp_.actions()[mdp_.action_of(pair)];
         object_at(mdp_, name, state, fmt::format("{} {}", quoted_text(label), fault));
       };
+      if (question_.average) {
+        if (listed[place(pair)] == truth_.is_optimal[pair]) continue;
+        refuse("optimal_actions", listed[place(pair)] ? "is listed, but is not optimal"
+                                                      : "is left out, but is optimal");
+      }
       if (!listed[place(pair)]) {
         if (advantage.upper_sign() >= 0) {
           refuse("optimal_actions", question_.digits ? "is left out, but may be optimal"
@@ -168,26 +173,48 @@ class StateClaims {
   const Question& question_;
   const Policy& policy_;
   const Truth& truth_;
-  Claim v_{golden_, Quantity::v};
-  Claim q_{golden_, Quantity::q};
-  Claim advantage_{golden_, Quantity::advantage};
-  Claim occupancy_{golden_, Quantity::occupancy};
-  Claim gradient_{golden_, Quantity::gradient};
-  Claim natural_gradient_{golden_, Quantity::natural_gradient};
+  const Claims& claims_;
+  const Claim& q_ = claims_[Quantity::q];
+  const Claim& advantage_ = claims_[Quantity::advantage];
+  const Claim& gradient_ = claims_[Quantity::gradient];
+  const Claim& natural_gradient_ = claims_[Quantity::natural_gradient];
   std::vector<bool> occupied_;
   /// How far from optimal a listed action may be.
   Ball tolerance_;
   Ball loss_bound_;
 };
 
-void confirm_objective(const Golden& golden, const Truth& truth) {
-  const Claim objective(golden, Quantity::objective);
+/// The quantities that the truth holds as they are stated.
+void confirm_by_state(const Golden& golden, const Truth& truth, const Claims& claims) {
+  const auto confirm = [&](Quantity quantity, const Balls& values) {
+    if (!claims[quantity] || values.empty()) return;
+    for_each_state(golden.model.mdp,
+                   [&](Index state) { claims[quantity].confirm(state, values[state]); });
+  };
+  confirm(Quantity::v, truth.v);
+  confirm(Quantity::occupancy, truth.occupancy);
+  confirm(Quantity::variance, truth.variance);
+  confirm(Quantity::episode_length, truth.episode_length);
+  confirm(Quantity::stationary, truth.stationary);
+  confirm(Quantity::gain, truth.gain);
+  if (golden.question.average) confirm(Quantity::bias, truth.v);
+}
+
+void confirm_objective(const Golden& golden, const Truth& truth, const Claim& objective) {
   if (!objective) return;
+  const Balls& values = golden.question.average ? truth.gain : truth.v;
   Ball sum;
-  for (Index state = 0; state < truth.v.size(); ++state) {
-    sum.add((*golden.question.start)[state], truth.v[state]);
+  for (Index state = 0; state < values.size(); ++state) {
+    sum.add((*golden.question.start)[state], values[state]);
   }
   objective.confirm(0, sum);
+}
+
+Truth derive_truth(const Golden& golden, const Policy& policy) {
+  if (golden.question.horizon) return recompute_horizon(golden);
+  Truth truth = needs_values(golden.question) ? prove_from_certificate(golden, policy) : Truth{};
+  prove_long_run(golden, policy, truth);
+  return truth;
 }
 
 void prove(const Golden& golden) {
@@ -200,11 +227,14 @@ void prove(const Golden& golden) {
   }
   const Policy policy =
       golden.control ? stated_policy(mdp, *golden.control) : *golden.question.policy;
-  const Truth truth =
-      golden.question.horizon ? recompute_horizon(golden) : prove_from_certificate(golden, policy);
-  const StateClaims claims(golden, policy, truth);
-  for_each_state(mdp, [&](Index state) { claims.confirm(state); });
-  confirm_objective(golden, truth);
+  if (golden.control && golden.control->loss_bound < 0) object("loss_bound", "it is negative");
+  const Truth truth = derive_truth(golden, policy);
+  const Claims claims(golden);
+  confirm_by_state(golden, truth, claims);
+  const StateClaims by_action(golden, policy, truth, claims);
+  for_each_state(mdp, [&](Index state) { by_action.confirm(state); });
+  confirm_objective(golden, truth, claims[Quantity::objective]);
+  claims.require_all_confirmed();
   confirm_moments(golden, truth);
 }
 

@@ -1,1 +1,1 @@
-rloracle_library(moments USES rules linear)
+rloracle_library(moments USES rules linear values)

@@ -29,7 +29,11 @@ std::vector<Enclosure> ChainSums::of(
     }
     if (accuracy_.bits) one_step[state] = one_step[state].rounded_outward(*accuracy_.bits);
   }
-  return solve_linear(transitions_, EnclosureVector(one_step), accuracy_).enclosures();
+  return of(EnclosureVector(one_step));
+}
+
+std::vector<Enclosure> ChainSums::of(const EnclosureVector& one_step) const {
+  return solve_linear(transitions_, one_step, accuracy_).enclosures();
 }
 
 }  // namespace rloracle

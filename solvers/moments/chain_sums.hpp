@@ -15,6 +15,8 @@ class ChainSums {
 
   [[nodiscard]] std::vector<Enclosure> of(
       const std::function<Enclosure(Index state, const Arc& arc)>& term) const;
+  /// The same, given each state's expected term.
+  [[nodiscard]] std::vector<Enclosure> of(const EnclosureVector& one_step) const;
 
  private:
   const Chain& chain_;

@@ -16,6 +16,7 @@
 #include "rloracle/moments/chain_sums.hpp"
 #include "rloracle/moments/moments.hpp"
 #include "rloracle/rules/updates.hpp"
+#include "rloracle/values/second_moment.hpp"
 
 namespace rloracle {
 namespace {
@@ -56,9 +57,13 @@ struct ReturnMoments {
       : v(ChainSums(chain, discount, accuracy).of([](Index, const Arc& arc) {
           return Enclosure(arc.reward);
         })) {
-    u = ChainSums(chain, discount * discount, accuracy).of([&](Index, const Arc& arc) {
-      return arc.reward * (arc.reward + Rational(2 * discount) * ahead(v, arc));
-    });
+    const SecondMoment moment(
+        static_cast<Index>(chain.size()), discount, [&](Index state, auto add) {
+          for (const Arc& arc : chain[state]) {
+            add(arc.terminated ? no_index : arc.next_state, arc.probability, arc.reward);
+          }
+        });
+    u = ChainSums(chain, discount * discount, accuracy).of(moment.first_step(EnclosureVector(v)));
   }
 };
 

@@ -1,1 +1,1 @@
-rloracle_library(solve USES core linear values control gradients)
+rloracle_library(solve USES core linear values control average gradients)

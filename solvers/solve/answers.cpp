@@ -1,12 +1,18 @@
 #include "rloracle/solve/answers.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
+#include "rloracle/average/optimal_average.hpp"
 #include "rloracle/control/backward_induction.hpp"
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/offered.hpp"
 #include "rloracle/gradients/softmax_gradient.hpp"
+#include "rloracle/values/episodes.hpp"
 #include "rloracle/values/evaluation.hpp"
 #include "rloracle/values/horizon.hpp"
+#include "rloracle/values/long_run.hpp"
 #include "rloracle/values/matrices.hpp"
 #include "rloracle/values/occupancy.hpp"
 
@@ -19,6 +25,9 @@ class Answers {
       : mdp_(mdp), question_(question), discount_(question.discount), accuracy_(accuracy) {}
 
   Solution collect() && {
+    for (const Quantity quantity : question_.quantities) {
+      if (const auto reason = why_not_offered(question_, quantity)) throw InputError(*reason);
+    }
     if (!question_.policy) optimise();
     for (const Quantity quantity : question_.quantities) get(quantity);
     std::erase_if(solution_.values,
@@ -27,7 +36,19 @@ class Answers {
   }
 
  private:
+  void optimise_average() {
+    const bool needs_bias = std::ranges::any_of(question_.quantities, [](Quantity quantity) {
+      using enum Quantity;
+      return quantity == bias || quantity == v || quantity == q || quantity == advantage;
+    });
+    AverageOptimum optimum = optimal_average(mdp_, accuracy_, question_.digits, needs_bias);
+    solution_.values.emplace(Quantity::gain, std::move(optimum.gain));
+    if (optimum.bias) solution_.values.emplace(Quantity::bias, std::move(*optimum.bias));
+    solution_.control = std::move(optimum.control);
+  }
+
   void optimise() {
+    if (question_.average) return optimise_average();
     const auto adopt = [&](Optimum&& optimum) {
       solution_.values.emplace(Quantity::v, std::move(optimum.v));
       solution_.control = std::move(optimum.control);
@@ -40,11 +61,6 @@ class Answers {
 
   const Policy& policy() {
     if (question_.policy) return *question_.policy;
-    if (question_.horizon) {
-      throw InputError(
-          "with a horizon the optimal policy changes from step to step, and only v, q, advantage "
-          "and J are offered for it; give a policy, or leave out the other quantities");
-    }
     if (!chosen_) chosen_ = Policy::deterministic(mdp_, solution_.control->chosen);
     return *chosen_;
   }
@@ -52,6 +68,19 @@ class Answers {
   const Occupancy& visits() {
     if (!visits_) visits_ = occupancy(mdp_, policy(), discount_, *question_.start, accuracy_);
     return *visits_;
+  }
+
+  const LongRun& long_run() {
+    if (!long_run_) long_run_.emplace(mdp_, policy(), accuracy_);
+    return *long_run_;
+  }
+
+  EnclosureVector stationary() {
+    Stationary result = stationary_distribution(mdp_, policy(), question_.start, accuracy_);
+    if (!result.restarts || !question_.average) return std::move(result.shares);
+    throw DomainError(
+        "these episodes end: stationary would restart them, but --average does not. Ask for "
+        "stationary without --average");
   }
 
   const EnclosureVector& get(Quantity quantity) {
@@ -65,12 +94,36 @@ class Answers {
     if (quantity == Quantity::advantage) {
       return get(Quantity::q) - spread_to_pairs(mdp_, get(Quantity::v));
     }
+    if (quantity == Quantity::stationary) return stationary();
+    if (quantity == Quantity::episode_length) {
+      return episode_lengths(mdp_, policy(), question_.horizon, accuracy_);
+    }
+    if (question_.average) return per_step(quantity);
     if (quantity == Quantity::objective) return start_average(*question_.start, get(Quantity::v));
     return question_.horizon ? within(quantity, *question_.horizon) : without_horizon(quantity);
   }
 
+  EnclosureVector per_step(Quantity quantity) {
+    switch (quantity) {
+      case Quantity::gain:
+        return long_run().limit(state_rewards(mdp_, policy()));
+      case Quantity::bias:
+        return long_run().deviation(state_rewards(mdp_, policy()) - get(Quantity::gain));
+      case Quantity::v:
+        return get(Quantity::bias);
+      case Quantity::q:
+        return differential_action_values(mdp_, get(Quantity::gain), get(Quantity::bias));
+      case Quantity::objective:
+        return start_average(*question_.start, get(Quantity::gain));
+      default:
+        throw std::logic_error("a quantity has no solver");
+    }
+  }
+
   EnclosureVector without_horizon(Quantity quantity) {
     switch (quantity) {
+      case Quantity::variance:
+        return return_variance(mdp_, policy(), discount_, get(Quantity::v), accuracy_);
       case Quantity::v:
         return state_values(mdp_, policy(), discount_, accuracy_);
       case Quantity::q:
@@ -93,6 +146,8 @@ class Answers {
 
   EnclosureVector within(Quantity quantity, std::size_t horizon) {
     switch (quantity) {
+      case Quantity::variance:
+        return return_variance_within(mdp_, policy(), discount_, horizon, accuracy_);
       case Quantity::v:
         return apply(policy_matrix(mdp_, policy()), get(Quantity::q));
       case Quantity::q:
@@ -118,6 +173,7 @@ class Answers {
   Solution solution_;
   std::optional<Policy> chosen_;
   std::optional<Occupancy> visits_;
+  std::optional<LongRun> long_run_;
 };
 
 }  // namespace

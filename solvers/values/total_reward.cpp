@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "rloracle/linear/solve.hpp"
-#include "rloracle/values/closed_classes.hpp"
+#include "rloracle/core/errors.hpp"
+#include "rloracle/values/long_run.hpp"
 #include "rloracle/values/matrices.hpp"
 
 namespace rloracle {
@@ -30,32 +30,22 @@ RewardSigns signs_in(const Mdp& mdp, const Policy& policy, std::span<const Index
   return signs;
 }
 
-/// By state of a closed class: the expected reward until the class's first state is next entered.
-/// At that state it has the sign of the class's reward per step.
-EnclosureVector reward_per_cycle(const Mdp& mdp, const Policy& policy, const Graph& classes) {
-  std::vector<Index> rows(mdp.state_count(), no_index);
-  for (const Index state : classes.target) rows[state] = state;
-  std::vector<Index> columns = rows;
-  for (Index k = 0; k < classes.size(); ++k) columns[classes[k].front()] = no_index;
-  return solve_linear(state_transitions(mdp, policy, 1).select(rows, columns, mdp.state_count()),
-                      gather(state_rewards(mdp, policy), rows), Accuracy::digits(60));
-}
-
 }  // namespace
 
 void require_finite_returns(const Mdp& mdp, const Policy& policy) {
   const ChainStructure chain(mdp, policy);
   std::vector<bool> rises(mdp.state_count());
   std::vector<bool> falls(mdp.state_count());
-  std::optional<EnclosureVector> per_cycle;
+  std::optional<EnclosureVector> per_step;
   bool is_finite = true;
   for (Index k = 0; k < chain.closed_classes.size(); ++k) {
     const Index state = chain.closed_classes[k].front();
     const auto [gains, loses] = signs_in(mdp, policy, chain.closed_classes[k]);
-    if (gains && loses && !per_cycle)
-      per_cycle = reward_per_cycle(mdp, policy, chain.closed_classes);
+    if (gains && loses && !per_step) {
+      per_step = LongRun(mdp, policy, Accuracy::digits(60)).class_means(state_rewards(mdp, policy));
+    }
     // Without a drift, mixed rewards swing the sum both ways for ever.
-    const int drift = gains && loses ? proven_sign(*per_cycle, state) : 0;
+    const int drift = gains && loses ? proven_sign(*per_step, k) : 0;
     rises[state] = gains && drift >= 0;
     falls[state] = loses && drift <= 0;
     is_finite &= !gains && !loses;

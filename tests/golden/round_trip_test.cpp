@@ -1,6 +1,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/offered.hpp"
 #include "rloracle/generate/generate.hpp"
 #include "rloracle/solve/solve.hpp"
 #include "rloracle/verify/verify.hpp"
@@ -22,8 +23,11 @@ Question random_question(Draws& draws, const Mdp& mdp) {
   if (draws.percent(50)) question.digits = draws.between(1, 40);
   question.quantities = {Quantity::objective};
   for (const QuantityInfo& kind : quantities) {
-    const bool offered = question.policy || !question.horizon || !kind.needs_start;
-    if (offered && draws.percent(60)) question.quantities.insert(kind.quantity);
+    // These two often do not exist, which would leave the other quantities untried.
+    const bool is_rare =
+        kind.quantity == Quantity::stationary || kind.quantity == Quantity::episode_length;
+    if (!why_not_offered(question, kind.quantity) && draws.percent(is_rare ? 10 : 60))
+      question.quantities.insert(kind.quantity);
   }
   return question;
 }
@@ -64,7 +68,10 @@ BOOST_AUTO_TEST_CASE(random_questions_give_files_that_verify_until_a_number_is_m
       BOOST_ERROR(objection->entry << ": " << objection->reason);
     }
     // Two runs to so many digits may break a tie differently, and with it the policy's occupancy.
-    if (!question.policy && question.digits) solved.values.erase(Quantity::occupancy);
+    using enum Quantity;
+    for (const Quantity quantity : {occupancy, variance, episode_length, stationary}) {
+      if (!question.policy && question.digits) solved.values.erase(quantity);
+    }
     require_overlap(golden, solved);
 
     const auto moved = std::next(golden.values.begin(),

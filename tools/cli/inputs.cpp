@@ -8,6 +8,7 @@
 
 #include "rloracle/cases/catalogue.hpp"
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/offered.hpp"
 #include "rloracle/io/cell_text.hpp"
 #include "rloracle/io/model_files.hpp"
 
@@ -52,12 +53,14 @@ std::vector<Parameter> question_parameters() {
   std::vector<std::string_view> names(quantities.size());
   std::ranges::transform(quantities, names.begin(), &QuantityInfo::name);
   std::vector<Parameter> parameters = model_parameters();
-  parameters.insert(parameters.end(),
-                    {{"--horizon", "Cut the episode after this many steps"},
-                     {"--exact", "Give fractions, however long", Parameter::flag},
-                     {"--digits", "Give this many proven digits"},
-                     {"--show", fmt::format("A comma list from {}", fmt::join(names, ", ")),
-                      Parameter::repeated}});
+  parameters.insert(
+      parameters.end(),
+      {{"--horizon", "Cut the episode after this many steps"},
+       {"--average", "Reward per step in the long run, in place of a discount", Parameter::flag},
+       {"--exact", "Give fractions, however long", Parameter::flag},
+       {"--digits", "Give this many proven digits"},
+       {"--show", fmt::format("A comma list from {}", fmt::join(names, ", ")),
+        Parameter::repeated}});
   return parameters;
 }
 
@@ -108,7 +111,11 @@ std::optional<Policy> policy_argument(const Arguments& arguments, const Model& m
 }
 
 Question question_argument(const Arguments& arguments, const Model& model) {
-  Question question{.discount = discount_argument(arguments, model), .start = model.start};
+  Question question{.discount = 1, .start = model.start, .average = arguments.has("--average")};
+  if (question.average) question.quantities = {Quantity::gain, Quantity::bias};
+  if (question.average && arguments.number("--gamma").value_or(1) != 1) {
+    throw InputError("average reward has no discount; give --average or --gamma, not both");
+  }
   question.horizon = arguments.count("--horizon", 0, longest_horizon_asked);
   question.digits = arguments.count("--digits", 1, most_digits_asked);
   question.exact = arguments.has("--exact");
@@ -122,6 +129,9 @@ Question question_argument(const Arguments& arguments, const Model& model) {
                                  info(quantity).name));
   }
   question.policy = policy_argument(arguments, model);
+  if (!question.average && (involves_rewards(question) || arguments.has("--gamma"))) {
+    question.discount = discount_argument(arguments, model);
+  }
   return question;
 }
 

@@ -12,7 +12,7 @@ namespace rloracle::cli {
 
 /// MODEL, --gamma, --policy and --start.
 [[nodiscard]] std::vector<Parameter> model_parameters();
-/// Those, and --horizon, --exact, --digits and --show.
+/// Those, and --horizon, --average, --exact, --digits and --show.
 [[nodiscard]] std::vector<Parameter> question_parameters();
 
 /// MODEL, with --start in place of its own start distribution.
@@ -21,7 +21,8 @@ namespace rloracle::cli {
 [[nodiscard]] Rational discount_argument(const Arguments& arguments, const Model& model);
 /// --policy, or else the uniform policy. Empty for "optimal".
 [[nodiscard]] std::optional<Policy> policy_argument(const Arguments& arguments, const Model& model);
-/// From all of the above that the command takes. Without --show, the quantities are v and q.
+/// From all of the above that the command takes. Without --show, the quantities are v and q, or
+/// with --average the gain and the bias.
 [[nodiscard]] Question question_argument(const Arguments& arguments, const Model& model);
 
 }  // namespace rloracle::cli

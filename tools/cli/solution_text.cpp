@@ -6,6 +6,7 @@
 
 #include "rloracle/cli/text_table.hpp"
 #include "rloracle/core/number_text.hpp"
+#include "rloracle/core/offered.hpp"
 
 namespace rloracle::cli {
 namespace {
@@ -50,7 +51,8 @@ std::vector<std::string> label_cells(std::string heading, Index count, Text text
   return cells;
 }
 
-void add_control_columns(TextTable& table, const Mdp& mdp, const Solution& solution) {
+void add_control_columns(TextTable& table, const Mdp& mdp, const Question& question,
+                         const Solution& solution) {
   const Control& control = *solution.control;
   const auto action = [&](Index pair) { return mdp.actions()[mdp.action_of(pair)]; };
   const auto chosen = [&](Index state) {
@@ -64,16 +66,23 @@ void add_control_columns(TextTable& table, const Mdp& mdp, const Solution& solut
     return list;
   };
   table.add_column(label_cells("policy", mdp.state_count(), chosen), TextTable::left);
-  table.add_column(label_cells(solution.digits ? "actions not excluded" : "actions with q* = v*",
+  const char* exact_heading = question.average ? "optimal actions" : "actions with q* = v*";
+  table.add_column(label_cells(solution.digits ? "actions not excluded" : exact_heading,
                                mdp.state_count(), optimal),
                    TextTable::left);
 }
 
 std::string heading_of(const Question& question, const Solution& solution,
                        std::optional<long> places) {
-  std::string text =
-      fmt::format("{}, discount {}", question.policy ? "Policy evaluation" : "Optimal control",
-                  readable(question.discount));
+  std::string text = question.policy ? "Policy evaluation" : "Optimal control";
+  if (question.average) {
+    text += ", average reward";
+  } else if (involves_rewards(question)) {
+    text += ", discount " + readable(question.discount);
+  }
+  if (question.quantities.contains(Quantity::stationary) && question.start && !question.average) {
+    text += "; for stationary, an episode that ends restarts";
+  }
   if (question.horizon) text += fmt::format(", {} steps left", *question.horizon);
   if (!solution.digits) return text + ". Exact; --json gives every fraction in full.\n";
   return text + fmt::format(
@@ -107,7 +116,7 @@ void write_solution_text(Sink& sink, const Model& model, const Question& questio
   TextTable by_state;
   by_state.add_column(label_cells("state", mdp.state_count(), state_name), TextTable::left);
   add_quantities(by_state, Shape::by_state);
-  if (solution.control) add_control_columns(by_state, mdp, solution);
+  if (solution.control) add_control_columns(by_state, mdp, question, solution);
   write_if_filled(by_state, 1);
 
   TextTable by_pair;

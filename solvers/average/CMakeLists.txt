@@ -1,0 +1,1 @@
+rloracle_library(average USES core linear values control)
