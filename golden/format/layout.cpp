@@ -8,6 +8,7 @@
 #include "rloracle/core/accuracy.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/offered.hpp"
+#include "rloracle/core/rounded_inputs.hpp"
 
 namespace rloracle {
 namespace {
@@ -51,8 +52,8 @@ double model_number_bits(const Mdp& mdp, const Question& question) {
 }
 
 bool may_store(StoredEstimator estimator, const Mdp& mdp, const Question& question) {
-  if (mdp.state_count() > 12 || mdp.pair_count() > 48 || mdp.outcome_count() > 200 ||
-      question.horizon || !needs_values(question) ||
+  if (has_formulas(mdp, question) || mdp.state_count() > 12 || mdp.pair_count() > 48 ||
+      mdp.outcome_count() > 200 || question.horizon || !needs_values(question) ||
       (info(estimator).needs_start && !question.start)) {
     return false;
   }
@@ -63,6 +64,18 @@ bool may_store(StoredEstimator estimator, const Mdp& mdp, const Question& questi
     }
   }
   return question.policy.has_value();
+}
+
+std::optional<std::string> unverifiable_with_formulas(const Question& question) {
+  using enum Quantity;
+  if (question.average) return "average reward";
+  std::set<Quantity> proven = {v,         q,        advantage, occupancy,
+                               objective, gradient, variance,  episode_length};
+  if (!question.horizon) proven.insert(natural_gradient);
+  for (const Quantity quantity : question.quantities) {
+    if (!proven.contains(quantity)) return std::string(info(quantity).name);
+  }
+  return std::nullopt;
 }
 
 bool asks_gradient(const Question& question) {

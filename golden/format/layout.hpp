@@ -75,4 +75,7 @@ inline constexpr long max_stored_td0_digits = 100;
 /// Throws LimitError if they cannot.
 void require_short_recursion(const Mdp& mdp, const Question& question);
 
+/// The part of the question that no file can prove once the input holds formulas, if there is one.
+[[nodiscard]] std::optional<std::string> unverifiable_with_formulas(const Question& question);
+
 }  // namespace rloracle

@@ -5,6 +5,7 @@
 #include "rloracle/core/mdp_builder.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/core/parallel.hpp"
+#include "rloracle/core/rounded_inputs.hpp"
 #include "rloracle/format/layout.hpp"
 #include "rloracle/generate/long_run_lists.hpp"
 #include "rloracle/solve/solve.hpp"
@@ -61,6 +62,15 @@ EnclosureVector steps_witness(const Mdp& mdp, const Policy& policy) {
   return state_values(std::move(builder).build(), policy, 1, Accuracy::digits(2));
 }
 
+/// Calls use(mdp, question) with any formulas rounded far below these digits. That is enough for a
+/// certificate, which the verifier takes on no trust.
+template <class Use>
+auto on_fractions(const Mdp& mdp, const Question& question, std::optional<long> digits, Use use) {
+  if (!has_formulas(mdp, question)) return use(mdp, question);
+  const long bits = 2 * *Accuracy::digits(*digits).bits + 64;
+  return use(mdp.rounded(bits), rounded_question(mdp, question, bits));
+}
+
 /// Solves for the question's quantities and for those of its certificate.
 Solution solve_for_proof(const Mdp& mdp, Question question) {
   if (question.average && !question.policy) question.quantities.insert(Quantity::bias);
@@ -80,7 +90,10 @@ Solution solve_for_proof(const Mdp& mdp, Question question) {
       solution.digits ? Accuracy::digits(*solution.digits) : Accuracy::exact();
   if (solution.digits != question.digits) return solution;  // to be solved again, more finely
   solution.values[Quantity::occupancy] =
-      occupancy(mdp, *question.policy, question.discount, *question.start, accuracy).finite_visits;
+      on_fractions(mdp, question, solution.digits, [&](const Mdp& plain, const Question& asked) {
+        return occupancy(plain, *asked.policy, asked.discount, *asked.start, accuracy)
+            .finite_visits;
+      });
   return solution;
 }
 
@@ -113,7 +126,9 @@ void relax_control(Control& control, const EnclosureVector& advantage, long digi
 CertifiedSolution certify(const Mdp& mdp, const Question& question, Solution fine,
                           const EnclosureVector& steps) {
   CertifiedSolution result;
-  const std::map<std::string, CertificateList> long_run = long_run_lists(mdp, question, fine);
+  const std::map<std::string, CertificateList> long_run = on_fractions(
+      mdp, question, fine.digits,
+      [&](const Mdp& plain, const Question& asked) { return long_run_lists(plain, asked, fine); });
   for (const std::string& name : certificate_lists(question)) {
     if (const auto list = long_run.find(name); list != long_run.end()) {
       result.lists[name] = texts_of(list->second.values, list->second.places);
@@ -156,9 +171,12 @@ CertifiedSolution solve_to_digits(const Mdp& mdp, const Question& question) {
   // How long the policy takes is known only once it is found, and more digits may change it.
   for (Rational guess = 1'000'000;;) {
     Solution fine = solve_finer(guess);
-    const Policy policy =
-        question.policy ? *question.policy : Policy::deterministic(mdp, fine.control->chosen);
-    const EnclosureVector steps = steps_witness(mdp, policy);
+    const EnclosureVector steps =
+        on_fractions(mdp, question, fine.digits, [&](const Mdp& plain, const Question& asked) {
+          return steps_witness(plain, asked.policy
+                                          ? *asked.policy
+                                          : Policy::deterministic(plain, fine.control->chosen));
+        });
     if (steps.magnitude() <= guess) return certify(mdp, question, std::move(fine), steps);
     guess = 2 * steps.magnitude();
   }

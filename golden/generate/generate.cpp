@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/rounded_inputs.hpp"
 #include "rloracle/format/layout.hpp"
 #include "rloracle/format/solution_json.hpp"
 #include "rloracle/generate/certified_solution.hpp"
@@ -122,6 +123,12 @@ void require_verifiable(const Mdp& mdp, const Question& question) {
   if (question.digits > max_golden_digits) {
     throw LimitError(fmt::format("a golden file holds at most {} digits", max_golden_digits));
   }
+  if (const auto part = unverifiable_with_formulas(question); part && has_formulas(mdp, question)) {
+    throw DomainError(
+        fmt::format("with formulas in the input, a golden file cannot prove {} for this question; "
+                    "leave it out, or write the numbers as fractions",
+                    *part));
+  }
   if (question.horizon == 0) throw InputError("a golden file needs a horizon of at least 1");
   if (question.horizon) require_short_recursion(mdp, question);
 }
@@ -138,7 +145,8 @@ std::set<Quantity> default_golden_quantities(const Question& question) {
 std::optional<long> write_golden(Sink& sink, const Mdp& mdp, const Question& asked) {
   Question question = asked;
   if (asked.average) question.discount = 1;
-  if (!asked.exact && !asked.digits && asked.horizon && !is_short_recursion(mdp, asked)) {
+  if (!asked.exact && !asked.digits &&
+      (has_formulas(mdp, asked) || (asked.horizon && !is_short_recursion(mdp, asked)))) {
     question.digits = default_digits;
   }
   require_verifiable(mdp, question);

@@ -77,13 +77,21 @@ Claim::Claim(const Mdp& mdp, std::string name, const StatedValues* values,
   }
 }
 
-Claim::Claim(const Golden& golden, Quantity quantity)
+Claim::Claim(const Golden& golden, Quantity quantity, const Rational& margin)
     : Claim(golden.model.mdp, std::string(info(quantity).name),
             golden.values.contains(quantity) ? &golden.values.at(quantity) : nullptr,
-            golden.question.digits) {}
+            golden.question.digits) {
+  margin_ = {0, numerator(margin), denominator(margin)};
+}
 
 void Claim::confirm(Index entry, const Ball& truth) const {
   if (values_ == nullptr) return;
+  const bool unmoved =
+      margin_.is_zero() || (values_->shape == Shape::by_state && mdp_.is_terminal(entry));
+  unmoved ? confirm_widened(entry, truth) : confirm_widened(entry, truth + margin_);
+}
+
+void Claim::confirm_widened(Index entry, const Ball& truth) const {
   const std::size_t cell =
       values_->shape == Shape::by_pair
           ? std::size_t{mdp_.state_of(entry)} * mdp_.actions().size() + mdp_.action_of(entry)
@@ -127,9 +135,9 @@ void Claim::require_all_confirmed() const {
   }
 }
 
-Claims::Claims(const Golden& golden) {
+Claims::Claims(const Golden& golden, const Rational& margin) {
   claims_.reserve(quantities.size());
-  for (const QuantityInfo& kind : quantities) claims_.emplace_back(golden, kind.quantity);
+  for (const QuantityInfo& kind : quantities) claims_.emplace_back(golden, kind.quantity, margin);
 }
 
 void Claims::require_all_confirmed() const {

@@ -30,7 +30,8 @@ class Claim {
   /// Objects unless the nulls are exactly at the unavailable actions. `values` may be null, for a
   /// quantity that the file does not state; there is then nothing to confirm.
   Claim(const Mdp& mdp, std::string name, const StatedValues* values, std::optional<long> digits);
-  Claim(const Golden& golden, Quantity quantity);
+  /// Each truth is first widened by `margin`, except the 0 of a state without actions.
+  Claim(const Golden& golden, Quantity quantity, const Rational& margin);
 
   explicit operator bool() const { return values_ != nullptr; }
 
@@ -41,12 +42,14 @@ class Claim {
   void require_all_confirmed() const;
 
  private:
+  void confirm_widened(Index entry, const Ball& truth) const;
   [[noreturn]] void refuse(std::string_view part, std::size_t cell, std::string reason) const;
 
   const Mdp& mdp_;
   std::string name_;
   const StatedValues* values_;
   std::optional<Integer> ten_to_digits_;
+  Ball margin_;
   /// By cell; threads cannot share a vector<bool>.
   mutable std::vector<char> confirmed_;
 };
@@ -54,7 +57,7 @@ class Claim {
 /// A Claim for every quantity there is, so that one without a proof cannot pass.
 class Claims {
  public:
-  explicit Claims(const Golden& golden);
+  Claims(const Golden& golden, const Rational& margin);
 
   [[nodiscard]] const Claim& operator[](Quantity quantity) const {
     return claims_[static_cast<std::size_t>(quantity)];

@@ -4,9 +4,11 @@
 
 #include <fmt/format.h>
 
+#include "rloracle/core/rounded_inputs.hpp"
 #include "rloracle/format/layout.hpp"
 #include "rloracle/verify/claims.hpp"
 #include "rloracle/verify/graph.hpp"
+#include "rloracle/verify/rounding.hpp"
 #include "rloracle/verify/truth.hpp"
 
 namespace rloracle {
@@ -60,13 +62,15 @@ Policy stated_policy(const Mdp& mdp, const StatedControl& control) {
 /// Compares what the file says of each state's actions with the proven values.
 class StateClaims {
  public:
-  StateClaims(const Golden& golden, const Policy& policy, const Truth& truth, const Claims& claims)
+  StateClaims(const Golden& golden, const Policy& policy, const Truth& truth, const Claims& claims,
+              const Rational& margin)
       : golden_(golden),
         mdp_(golden.model.mdp),
         question_(golden.question),
         policy_(policy),
         truth_(truth),
-        claims_(claims) {
+        claims_(claims),
+        margin_{0, numerator(margin), denominator(margin)} {
     if (natural_gradient_ && !question_.horizon) {
       occupied_ = occupied_states(mdp_, policy, *question_.start, question_.discount);
     }
@@ -140,7 +144,7 @@ class StateClaims {
       listed[at] = true;
     }
     for (const Index pair : mdp_.pairs(state)) {
-      const Ball& advantage = advantages[place(pair)];
+      const Ball advantage = advantages[place(pair)] + margin_;
       const auto refuse = [&](std::string_view name, std::string_view fault) {
         const std::string& label = mdp_.actions()[mdp_.action_of(pair)];
         object_at(mdp_, name, state, fmt::format("{} {}", quoted_text(label), fault));
@@ -160,8 +164,8 @@ class StateClaims {
         refuse("optimal_actions", "is listed, but falls short by " + roughly(Ball{} - advantage));
       }
       if (!policy_.takes(pair)) continue;
-      const Ball loss =
-          question_.horizon ? Ball{} - advantage : truth_.v[state] - truth_.policy_v[state];
+      const Ball loss = question_.horizon ? Ball{} - advantage
+                                          : truth_.v[state] - truth_.policy_v[state] + margin_;
       if (!at_most(loss, loss_bound_)) {
         object_at(mdp_, "loss_bound", state, "the policy may lose " + roughly(loss.upper()));
       }
@@ -174,6 +178,7 @@ class StateClaims {
   const Policy& policy_;
   const Truth& truth_;
   const Claims& claims_;
+  Ball margin_;
   const Claim& q_ = claims_[Quantity::q];
   const Claim& advantage_ = claims_[Quantity::advantage];
   const Claim& gradient_ = claims_[Quantity::gradient];
@@ -217,7 +222,8 @@ Truth derive_truth(const Golden& golden, const Policy& policy) {
   return truth;
 }
 
-void prove(const Golden& golden) {
+/// Every claim must hold with `margin` to spare.
+void prove(const Golden& golden, const Rational& margin) {
   const Mdp& mdp = golden.model.mdp;
   confirm_labels("states", golden.states, mdp.states());
   confirm_labels("actions", golden.actions, mdp.actions());
@@ -229,9 +235,9 @@ void prove(const Golden& golden) {
       golden.control ? stated_policy(mdp, *golden.control) : *golden.question.policy;
   if (golden.control && golden.control->loss_bound < 0) object("loss_bound", "it is negative");
   const Truth truth = derive_truth(golden, policy);
-  const Claims claims(golden);
+  const Claims claims(golden, margin);
   confirm_by_state(golden, truth, claims);
-  const StateClaims by_action(golden, policy, truth, claims);
+  const StateClaims by_action(golden, policy, truth, claims, margin);
   for_each_state(mdp, [&](Index state) { by_action.confirm(state); });
   confirm_objective(golden, truth, claims[Quantity::objective]);
   claims.require_all_confirmed();
@@ -247,7 +253,12 @@ std::size_t number_count(const StatedValues& values) {
 
 Verification verify(const Golden& golden) {
   try {
-    verifier::prove(golden);
+    if (has_formulas(golden.model.mdp, golden.question)) {
+      const verifier::RoundedGolden rounded = verifier::round_formulas(golden);
+      verifier::prove(rounded.golden, rounded.margin);
+    } else {
+      verifier::prove(golden, 0);
+    }
   } catch (const verifier::Refusal& refusal) {
     return {refusal.objection};
   }

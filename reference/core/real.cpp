@@ -97,9 +97,10 @@ const Rational& Real::nearby() const { return node_->nearby; }
 std::size_t Real::hash() const { return node_->hash; }
 
 std::string Real::text() const {
+  if (is_rational()) return to_text(nearby());
   std::string result;
   append_formula(result, *this, 0);
-  if (is_rational() || result.size() <= longest_formula) return result;
+  if (result.size() <= longest_formula) return result;
   throw LimitError(fmt::format("a formula would take over {} characters", longest_formula));
 }
 

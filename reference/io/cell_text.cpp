@@ -84,7 +84,9 @@ DoubleText::DoubleText(double number) {
 
 std::vector<std::string> texts_of(const NumberPool& pool) {
   std::vector<std::string> texts(pool.size());
-  std::ranges::transform(pool.values(), texts.begin(), to_text);
+  for (Index i = 0; i < pool.size(); ++i) {
+    texts[i] = pool.is_exact(i) ? to_text(pool[i]) : pool.real(i).text();
+  }
   return texts;
 }
 

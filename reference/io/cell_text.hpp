@@ -23,7 +23,7 @@ class DoubleText {
   std::size_t size_;
 };
 
-/// Each number as to_text writes it.
+/// Each number as to_text writes it, or its formula.
 [[nodiscard]] std::vector<std::string> texts_of(const NumberPool& pool);
 
 /// Without the spaces around it, no-break ones included.

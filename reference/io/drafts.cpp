@@ -5,9 +5,33 @@
 
 #include <fmt/format.h>
 
+#include "rloracle/core/errors.hpp"
+#include "rloracle/core/formula.hpp"
+#include "rloracle/core/number_text.hpp"
 #include "rloracle/io/input_file.hpp"
 
 namespace rloracle {
+
+Index DraftProbabilities::entry(const Real& number) {
+  if (number.is_rational()) return recovery_.add(number.nearby(), "");
+  return pool_.intern_real(number) | formula_mark;
+}
+
+std::optional<std::string> DraftProbabilities::settle_entries(std::span<Index> entries) {
+  if (pool_.is_exact() || std::ranges::max(entries) < formula_mark)
+    return recovery_.settle(entries);
+  NumberPool own;
+  std::vector<Index> places;
+  for (Index& entry : entries) {
+    entry = entry >= formula_mark ? entry - formula_mark : pool_.intern(recovery_.written(entry));
+    if (pool_[entry] < 0) {
+      return fmt::format("include {}, which is negative", quoted_text(pool_.real(entry).text()));
+    }
+    places.push_back(own.intern_real(pool_.real(entry)));
+  }
+  RoundedPool trial(own, stand_in_bits, RoundedPool::dropped);
+  return trial.settle(places) ? std::nullopt : std::optional(trial.complaint());
+}
 
 void DraftProbabilities::report() const {
   if (notices_ != nullptr) recovery_.report(file_, *notices_);
@@ -89,6 +113,33 @@ void ShareDraft::add_choice(Index state, Index action, Index entry, std::size_t 
   shares_.push_back({state, action, entry, line});
 }
 
+void ShareDraft::add_logit(Index state, Index action, const std::optional<Real>& logit,
+                           std::size_t line) {
+  add_choice(state, action, static_cast<Index>(logits_.size()), line);
+  logits_.push_back(logit);
+}
+
+void ShareDraft::settle_logits(std::span<Share> shares) {
+  std::vector<Real> finite;
+  for (const Share& share : shares) {
+    if (const std::optional<Real>& logit = logits_[share.entry]) finite.push_back(*logit);
+  }
+  const auto refuse = [&](std::string_view problem) {
+    fail_at(file_, shares[0].line,
+            fmt::format("the logits of state {} {}", quoted_text(mdp_.states()[shares[0].state]),
+                        problem));
+  };
+  if (finite.empty()) refuse("are all -inf; give one a number");
+  try {
+    finite = softmax(finite);
+  } catch (const LimitError& error) {
+    refuse(fmt::format("are past a limit: {}. To rule an action out, write -inf", error.what()));
+  }
+  auto next = finite.begin();
+  for (Share& share : shares)
+    share.entry = pool.intern_real(logits_[share.entry] ? *next++ : Real());
+}
+
 void ShareDraft::sort_distinct(bool with_action) {
   const auto key = [](const Share& share) { return std::pair(share.state, share.action); };
   std::ranges::stable_sort(shares_, {}, key);
@@ -118,6 +169,11 @@ StateDistribution ShareDraft::start(std::size_t line) && {
   sort_distinct(false);
   settle(shares_, false);
   probabilities.report();
+  if (!pool.is_exact()) {
+    std::vector<Real> by_state(mdp_.state_count(), Real());
+    for (const Share& share : shares_) by_state[share.state] = pool.real(share.entry);
+    return StateDistribution::of_reals(std::move(by_state));
+  }
   StateDistribution result(mdp_.state_count());
   for (const Share& share : shares_) result[share.state] = pool[share.entry];
   return result;
@@ -125,7 +181,7 @@ StateDistribution ShareDraft::start(std::size_t line) && {
 
 Policy ShareDraft::policy(std::size_t line) && {
   sort_distinct(true);
-  std::vector<Rational> by_pair(mdp_.pair_count());
+  std::vector<Index> by_pair(mdp_.pair_count(), pool.intern(0));
   std::vector<Index> omitted;
   auto end = shares_.begin();
   for (Index state = 0; state < mdp_.state_count(); ++state) {
@@ -135,10 +191,10 @@ Policy ShareDraft::policy(std::size_t line) && {
       if (!mdp_.is_terminal(state)) omitted.push_back(state);
       continue;
     }
-    settle({begin, end}, true);
+    logits_.empty() ? settle({begin, end}, true) : settle_logits({begin, end});
     for (const Share& share : std::span(begin, end)) {
       if (const auto pair = mdp_.find_pair(state, share.action)) {
-        by_pair[*pair] = pool[share.entry];
+        by_pair[*pair] = share.entry;
       } else if (pool[share.entry] != 0) {
         fail_at(file_, share.line,
                 fmt::format("action {} is not available in state {}; choose one that has rows",
@@ -153,7 +209,15 @@ Policy ShareDraft::policy(std::size_t line) && {
                         name_some(mdp_.states(), omitted)));
   }
   probabilities.report();
-  return {mdp_, by_pair};
+  if (!pool.is_exact()) {
+    std::vector<Real> formulas;
+    formulas.reserve(by_pair.size());
+    for (const Index entry : by_pair) formulas.push_back(pool.real(entry));
+    return Policy::of_reals(mdp_, formulas);
+  }
+  std::vector<Rational> fractions(by_pair.size());
+  std::ranges::transform(by_pair, fractions.begin(), [&](Index entry) { return pool[entry]; });
+  return {mdp_, fractions};
 }
 
 }  // namespace rloracle

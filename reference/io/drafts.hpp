@@ -39,32 +39,41 @@ class TextCache {
 class DraftProbabilities {
  public:
   DraftProbabilities(std::string file, NumberPool& pool, Notices* notices)
-      : file_(std::move(file)), recovery_(pool), notices_(notices) {}
+      : file_(std::move(file)), pool_(pool), recovery_(pool), notices_(notices) {}
 
-  /// The entry for a text. If it is new, `read` returns its value and may restate the text.
-  template <class Read>
-  Index entry(std::string_view text, Read read) {
+  /// The entry for a text. If it is new, `formula` returns its value if it is one; otherwise
+  /// `read` does, and may restate the text.
+  template <class Formula, class Read>
+  Index entry(std::string_view text, Formula formula, Read read) {
     return cache_.get(text, [&] {
+      if (const std::optional<Real> number = formula()) return entry(*number);
       std::string plain(text);
       const Rational value = read(plain);
       return recovery_.add(value, notices_ != nullptr ? plain : "");
     });
   }
+  /// The entry for a number that is to be taken as it is.
+  Index entry(const Real& number);
   Index certain() {
-    return entry("1", [](const std::string&) { return Rational(1); });
+    return cache_.get("1", [&] { return recovery_.add(1, ""); });
   }
   /// Makes pool indices of the entries, or throws; `place` gives their line and their owner.
   template <class Place>
   void settle(std::span<Index> entries, Place place) {
-    if (const auto problem = recovery_.settle(entries)) refuse(place(), *problem);
+    if (const auto problem = settle_entries(entries)) refuse(place(), *problem);
   }
   void report() const;
 
  private:
+  /// Marks the entry of a formula, which is otherwise its index in the pool.
+  static constexpr Index formula_mark = Index{1} << 31;
+
+  [[nodiscard]] std::optional<std::string> settle_entries(std::span<Index> entries);
   [[noreturn]] void refuse(const std::pair<std::size_t, std::string>& place,
                            std::string_view problem) const;
 
   std::string file_;
+  NumberPool& pool_;
   ProbabilityRecovery recovery_;
   TextCache cache_;
   Notices* notices_;
@@ -112,6 +121,8 @@ class ShareDraft {
   void add_start(Index state, Index entry, std::size_t line);
   /// The state must have actions. An unavailable action may be given the probability 0.
   void add_choice(Index state, Index action, Index entry, std::size_t line);
+  /// In place of add_choice throughout. Without a logit, the action is never taken.
+  void add_logit(Index state, Index action, const std::optional<Real>& logit, std::size_t line);
   /// `line` is where the whole starts.
   [[nodiscard]] StateDistribution start(std::size_t line) &&;
   [[nodiscard]] Policy policy(std::size_t line) &&;
@@ -127,10 +138,14 @@ class ShareDraft {
   void sort_distinct(bool with_action);
   /// Leaves indices into the pool in place of the entries.
   void settle(std::span<Share> shares, bool of_policy);
+  /// The same for one state's logits.
+  void settle_logits(std::span<Share> shares);
 
   std::string file_;
   const Mdp& mdp_;
   std::vector<Share> shares_;
+  /// By entry.
+  std::vector<std::optional<Real>> logits_;
 };
 
 }  // namespace rloracle

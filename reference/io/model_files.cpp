@@ -9,6 +9,7 @@
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/io/csv_writer.hpp"
 #include "rloracle/io/drafts.hpp"
+#include "rloracle/io/formula_text.hpp"
 #include "rloracle/io/model_json.hpp"
 #include "rloracle/io/table_reader.hpp"
 
@@ -72,8 +73,22 @@ class CellLabels {
 
 Index probability_entry(DraftProbabilities& probabilities, TableReader& table, std::size_t column) {
   if (!table.has(column)) return probabilities.certain();
-  return probabilities.entry(table.cell(column),
-                             [&](std::string& plain) { return table.number(column, &plain); });
+  return probabilities.entry(
+      table.cell(column), [&] { return formula_in(table, column); },
+      [&](std::string& plain) { return table.number(column, &plain); });
+}
+
+/// Empty for -inf, which masks an action.
+std::optional<Real> logit_in(TableReader& table, std::size_t column) {
+  const std::string_view cell = trimmed(table.text(column));
+  const bool negative = cell.starts_with('-');
+  if (negative && (folded(cell) == "inf" || folded(cell) == "infinity")) return std::nullopt;
+  return real_in(table, column);
+}
+
+/// A formula may need quotes, or an apostrophe against a spreadsheet.
+void write_real(CsvWriter& csv, const std::string& text) {
+  text.find_first_not_of("-0123456789/") == text.npos ? csv.plain(text) : csv.label(text);
 }
 
 /// A little more than the file's first block suggests, so that the rows are seldom moved.
@@ -99,7 +114,9 @@ Mdp read_model_table(InputFile file, Notices& notices) {
   CellLabels states(draft.builder.states);
   CellLabels actions(draft.builder.actions);
   if (!table.has(action)) draft.builder.actions.intern(only_action);
-  const auto read_reward = [&] { return draft.builder.rewards.intern(table.number(reward)); };
+  const auto read_reward = [&] {
+    return draft.builder.rewards.intern_real(real_in(table, reward));
+  };
   while (table.next()) {
     draft.add({states.intern(table, state),
                table.has(action) ? actions.intern(table, action) : 0,
@@ -127,15 +144,24 @@ Model read_model(const std::string& path, Notices& notices) {
 Policy read_policy(const std::string& path, const Mdp& mdp, Notices& notices) {
   InputFile file(path);
   if (file.holds_json()) return policy_from_json(JsonValue::read(std::move(file)), mdp, notices);
-  enum : std::size_t { state, action, probability };
-  TableReader table(std::move(file), {{"state"}, {"action"}, {"probability", Column::optional}},
-                    notices);
+  enum : std::size_t { state, action, probability, logit };
+  TableReader table(
+      std::move(file),
+      {{"state"}, {"action"}, {"probability", Column::optional}, {"logit", Column::extra}},
+      notices);
+  if (table.has(probability) && table.has(logit))
+    table.fail("there are probabilities and logits; keep one column");
   ShareDraft draft(table.file().name(), mdp, &notices);
   while (table.next()) {
     const Index from = table.label(state, mdp.states(), "state");
     if (mdp.is_terminal(from)) continue;  // an array has a row for every state
-    draft.add_choice(from, table.label(action, mdp.actions(), "action"),
-                     probability_entry(draft.probabilities, table, probability), table.line());
+    const Index taken = table.label(action, mdp.actions(), "action");
+    if (table.has(logit)) {
+      draft.add_logit(from, taken, logit_in(table, logit), table.line());
+    } else {
+      draft.add_choice(from, taken, probability_entry(draft.probabilities, table, probability),
+                       table.line());
+    }
   }
   return std::move(draft).policy(table.header().line);
 }
@@ -161,19 +187,23 @@ void write_csv(Sink& sink, const Mdp& mdp) {
   for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
     for (const Outcome& outcome : mdp.outcomes(pair)) {
       csv.label(mdp.states()[mdp.state_of(pair)]).label(mdp.actions()[mdp.action_of(pair)]);
-      csv.label(mdp.states()[outcome.next_state]).plain(probabilities[outcome.probability]);
-      csv.plain(rewards[outcome.reward]).flag(outcome.terminated).end_row();
+      csv.label(mdp.states()[outcome.next_state]);
+      write_real(csv, probabilities[outcome.probability]);
+      write_real(csv, rewards[outcome.reward]);
+      csv.flag(outcome.terminated).end_row();
     }
   }
 }
 
 void write_csv(Sink& sink, const Mdp& mdp, const Policy& policy) {
+  const std::vector<std::string> shares = texts_of(policy.pool());
   CsvWriter csv(sink);
   csv.header({"state", "action", "probability"});
   for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
     if (!policy.takes(pair)) continue;
     csv.label(mdp.states()[mdp.state_of(pair)]).label(mdp.actions()[mdp.action_of(pair)]);
-    csv.number(policy[pair]).end_row();
+    write_real(csv, shares[policy.pool_index(pair)]);
+    csv.end_row();
   }
 }
 
@@ -181,7 +211,9 @@ void write_csv(Sink& sink, const Mdp& mdp, const StateDistribution& start) {
   CsvWriter csv(sink);
   csv.header({"state", "probability"});
   for (Index state = 0; state < mdp.state_count(); ++state) {
-    if (start[state] != 0) csv.label(mdp.states()[state]).number(start[state]).end_row();
+    if (start[state] == 0) continue;
+    write_real(csv.label(mdp.states()[state]), start.real(state).text());
+    csv.end_row();
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "rloracle/io/cell_text.hpp"
 #include "rloracle/io/drafts.hpp"
+#include "rloracle/io/formula_text.hpp"
 #include "rloracle/io/model_json.hpp"
 
 // Throughout, `notices` is null when reading strictly.
@@ -30,7 +31,9 @@ Index known_label(const Labels& labels, const JsonValue& json, std::string_view 
 
 Index json_probability(DraftProbabilities& probabilities, const JsonValue& json) {
   if (!json.is_string() && !json.is_number()) json.fail(R"(expected a number, as in 0.5 or "1/3")");
-  return probabilities.entry(json.text(), [&](const std::string&) { return json.rational(); });
+  return probabilities.entry(
+      json.text(), [&] { return formula_in(json); },
+      [&](const std::string&) { return json.rational(); });
 }
 
 /// Whether the list is there.
@@ -97,7 +100,7 @@ class OutcomeReader {
                               : builder.states.intern(json_label(json));
     };
     const std::string name = action ? json_label(*action) : std::string(only_action);
-    const auto read_reward = [&] { return builder.rewards.intern(reward.rational()); };
+    const auto read_reward = [&] { return builder.rewards.intern_real(real_in(reward)); };
     draft_.add(
         {state_index(state),
          actions_declared_ ? known_label(builder.actions, name, action ? *action : state, "action")

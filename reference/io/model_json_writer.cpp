@@ -81,7 +81,7 @@ void write_json(JsonWriter& json, const Mdp& mdp, const Policy& policy) {
 void write_json(JsonWriter& json, const Mdp& mdp, const StateDistribution& start) {
   json.begin_object();
   for (Index state = 0; state < mdp.state_count(); ++state) {
-    if (start[state] != 0) json.member(mdp.states()[state], start[state]);
+    if (start[state] != 0) json.key(mdp.states()[state]).plain_string(start.real(state).text());
   }
   json.end_object();
 }

@@ -27,6 +27,8 @@ class ProbabilityRecovery {
   Index add(double value);
   Index add(float value);
 
+  [[nodiscard]] const Rational& written(Index entry) const { return entries_[entry].value; }
+
   /// Replaces one distribution's entries by indices into the pool. If they are no distribution, it
   /// returns the cause and remedy, worded to follow "the probabilities of ...".
   [[nodiscard]] std::optional<std::string> settle(std::span<Index> entries);

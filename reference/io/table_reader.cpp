@@ -116,10 +116,11 @@ bool TableReader::holds_data() {
   const bool lone = cell_count_ < width_ || (used == 1 && width_ > 2);
   if (lone && at(0).starts_with('#')) return false;
   if (cell_count_ < width_ || used > width_) {
-    fail(fmt::format("the row has {} cells, but the header has {}; {}", cell_count_, width_,
-                     used > width_ && header_.delimiter == ','
-                         ? "write decimals with a point, and quote labels that hold a comma"
-                         : "give one cell for each column"));
+    fail(fmt::format(
+        "the row has {} cells, but the header has {}; {}", cell_count_, width_,
+        used > width_ && header_.delimiter == ','
+            ? "write decimals with a point, and quote labels and formulas that hold a comma"
+            : "give one cell for each column"));
   }
   for (const std::size_t place : unnamed_) {
     if (!at(place).empty()) fail(fmt::format("column {} has no name in the header", place + 1));

@@ -6,8 +6,10 @@
 #include <unistd.h>
 
 #include "rloracle/core/number_text.hpp"
+#include "rloracle/core/rounded_inputs.hpp"
 #include "rloracle/linear/solve.hpp"
 #include "rloracle/solve/answers.hpp"
+#include "rloracle/solve/formula_inputs.hpp"
 
 namespace rloracle {
 namespace {
@@ -71,6 +73,14 @@ Solution solve_to_digits(const Mdp& mdp, const Question& question, long digits) 
 
 Solution solve(const Mdp& mdp, const Question& question) {
   require_well_formed(mdp, question);
+  if (has_formulas(mdp, question)) {
+    if (question.exact) {
+      throw InputError(
+          "the input holds formulas that are not plainly rational, so the answer is no fraction; "
+          "ask for proven digits with --digits N");
+    }
+    return solve_formulas(mdp, question, question.digits.value_or(default_digits), solve_to_digits);
+  }
   if (question.digits) return solve_to_digits(mdp, question, *question.digits);
   if (question.exact) {
     try {

@@ -5,6 +5,7 @@
 #include "rloracle/cli/commands.hpp"
 #include "rloracle/cli/inputs.hpp"
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/rounded_inputs.hpp"
 #include "rloracle/generate/catalogue_files.hpp"
 #include "rloracle/generate/generate.hpp"
 #include "rloracle/io/json_writer.hpp"
@@ -45,9 +46,12 @@ std::vector<std::string> write_one(const Arguments& arguments) {
   const std::optional<long> digits = write_golden(output, model.mdp, question);
   output.commit();
   if (digits && !question.digits) {
-    Notices notices = {fmt::format(
-        "the fractions would be long, so the file has {} proven digits; --exact asks for them",
-        *digits)};
+    Notices notices = {
+        fmt::format(fmt::runtime(has_formulas(model.mdp, question)
+                                     ? "the input holds formulas, so the file has {} proven digits"
+                                     : "the fractions would be long, so the file has {} proven "
+                                       "digits; --exact asks for them"),
+                    *digits)};
     print_notices(notices);
   }
   return {path};

@@ -5,6 +5,7 @@
 #include "rloracle/cli/commands.hpp"
 #include "rloracle/cli/inputs.hpp"
 #include "rloracle/cli/solution_text.hpp"
+#include "rloracle/core/rounded_inputs.hpp"
 #include "rloracle/format/solution_json.hpp"
 
 namespace rloracle::cli {
@@ -16,8 +17,10 @@ Status run_solve(const Arguments& arguments) {
   if (question.start && !arguments.has("--show")) question.quantities.insert(Quantity::objective);
   const Solution solution = solve(model.mdp, question);
   if (solution.digits && !question.digits) {
-    Notices notices = {fmt::format("this answer has {} proven digits; --exact asks for fractions",
-                                   *solution.digits)};
+    Notices notices = {fmt::format("this answer has {} proven digits; {}", *solution.digits,
+                                   has_formulas(model.mdp, question)
+                                       ? "--digits N asks for more"
+                                       : "--exact asks for fractions")};
     print_notices(notices);
   }
   OutputFile output(arguments.text("--out").value_or("-"));

@@ -1,0 +1,1 @@
+rloracle_test(irrational solve generate verify)
