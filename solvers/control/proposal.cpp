@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "rloracle/control/reachability.hpp"
 #include "rloracle/core/progress.hpp"
 #include "rloracle/linear/rough_solve.hpp"
 
@@ -14,12 +15,13 @@ Proposer::Proposer(const DecisionProblem& problem)
       entries_(problem.transitions.doubles()) {
   double least = 1;
   double most = 0;
-  for (Index row = 0; row < pattern_.size() && most - least < 1e-14; ++row) {
+  for (Index row = 0; row < pattern_.size(); ++row) {
     double sum = 0;
     for (const Index k : pattern_.edges(row)) sum += entries_[k];
     least = std::min(least, sum);
     most = std::max(most, sum);
   }
+  largest_sum_ = most;
   const bool all_act = std::ranges::adjacent_find(choices_.first_row) == choices_.first_row.end();
   has_common_sum_ = all_act && most - least < 1e-14 && most < 1 - 1e-10;
   if (has_common_sum_) mixing_.emplace(pattern_, entries_, (least + most) / 2);
@@ -65,19 +67,108 @@ Proposer::Sweep Proposer::measure() {
   return sweep;
 }
 
-/// Both ways, so that news of a reward crosses a whole corridor at once.
-void Proposer::sweep_in_place() {
-  Sweep sweep;
+void Proposer::find_predecessors() {
+  Graph successors;
+  successors.target.reserve(pattern_.target.size());
+  std::vector<Index> seen_from(choices_.state_count(), no_index);
+  for (Index state = 0; state < seen_from.size(); ++state) {
+    const IndexRange edges(pattern_.first[choices_.first_row[state]],
+                           pattern_.first[choices_.first_row[state + 1]]);
+    for (const Index k : edges) {
+      const Index next = pattern_.target[k];
+      if (std::exchange(seen_from[next], state) != state) successors.target.push_back(next);
+    }
+    successors.end_list();
+  }
+  predecessors_ = reversed(successors, successors.size());
+}
+
+Proposer::Sweep Proposer::sweep_in_place(bool backward, double threshold, bool only_stale) {
   const Index size = choices_.state_count();
-  for (const bool backward : {true, false}) {
-    const double before = movement_;
-    for (Index k = 0; k < size; ++k) {
-      const Index state = backward ? size - 1 - k : k;
+  const auto blocks = static_cast<Index>(stale_block_.size());
+  const double movement_before = movement_;
+  Sweep sweep;
+  for (Index b = 0; b < blocks; ++b) {
+    const Index first = (backward ? blocks - 1 - b : b) * block_size;
+    if (only_stale && std::exchange(stale_block_[first / block_size], 0) == 0) continue;
+    const Index count = std::min(block_size, size - first);
+    for (Index k = 0; k < count; ++k) {
+      const Index state = first + (backward ? count - 1 - k : k);
+      if (only_stale && std::exchange(stale_[state], 0) == 0) continue;
       const double value = improve(state, sweep);
-      movement_ = std::max(movement_, before + 2 * std::abs(value - values_[state]));
-      values_[state] = value;
+      const double change = std::abs(value - std::exchange(values_[state], value));
+      const bool has_moved = change > std::max(threshold, 0x1p-51 * std::abs(value));
+      sweep.residual = std::max(sweep.residual, change);
+      sweep.total_change += change;
+      sweep.moved += has_moved ? 1 : 0;
+      ++sweep.updates;
+      if (!only_stale || !has_moved) continue;
+      for (const Index earlier : predecessors_[state]) {
+        stale_[earlier] = stale_block_[earlier / block_size] = 1;
+      }
     }
   }
+  movement_ = movement_before + 2 * sweep.residual;
+  return sweep;
+}
+
+// Sweeps are paid for out of a credit in updates. It is topped up by a share of what evaluations
+// would have cost instead: for each bit gained, and for switches, which they yield only in waves.
+bool Proposer::propagate(double threshold) {
+  const double size = choices_.state_count();
+  stale_.assign(values_.size(), 1);
+  stale_block_.assign((values_.size() + block_size - 1) / block_size, 1);
+  double credit = 2 * size;
+  double least_total = 0;
+  bool only_stale = false;
+  for (bool backward = true; credit > 0; backward = !backward) {
+    const Sweep sweep = sweep_in_place(backward, threshold, only_stale);
+    if (sweep.moved == 0) return true;
+    if (sweep.moved < size / 4) only_stale = true;
+    if (only_stale && predecessors_.size() == 0) find_predecessors();
+
+    const double work = sweep.updates + 1 + size / 512;
+    if (least_total == 0) least_total = sweep.total_change;
+    const double bits = std::log2(std::max(1.0, least_total / sweep.total_change));
+    least_total = std::min(least_total, sweep.total_change);
+    credit += patience_ *
+              (4 * size * bits + std::min({0.98 * work, sweep.switches * size / 32, size / 8}));
+    credit -= work;
+    credit = std::min(credit, 5 * size);
+  }
+  patience_ *= 0.75;
+  return false;
+}
+
+void Proposer::start_from_lower_bound() {
+  double worst = 0;
+  for (const Index row : chosen_) worst = std::min(worst, row == no_index ? 0 : rewards_[row]);
+  for (Index state = 0; state < values_.size(); ++state) {
+    if (chosen_[state] != no_index) values_[state] = worst / (1 - largest_sum_);
+  }
+}
+
+bool Proposer::steer_toward_news() {
+  std::vector<Index> steered = chosen_;
+  Index tied = 0;
+  for (Index state = 0; state < steered.size(); ++state) {
+    const IndexRange rows = choices_.rows(state);
+    if (rows.size() > 1 && safe_until_[state] > switch_margin_) continue;
+    const auto is_tied = [&](Index row) {
+      return value_of(row) >= values_[state] + residuals_[state] - switch_margin_;
+    };
+    if (!std::ranges::all_of(rows, is_tied)) continue;
+    steered[state] = no_index;
+    if (rows.size() > 1) ++tied;
+  }
+  if (tied < steered.size() / 2) return false;
+  const std::size_t rows = choices_.may_end.size();
+  choose_toward_end({choices_.first_row, std::vector<bool>(rows)}, pattern_,
+                    std::vector<bool>(rows, true), steered, entries_);
+  for (Index state = 0; state < steered.size(); ++state) {
+    if (steered[state] != no_index) chosen_[state] = steered[state];
+  }
+  return true;
 }
 
 bool Proposer::evaluate(double reduction) {
@@ -117,10 +208,15 @@ std::vector<double> Proposer::propose(std::vector<double> rewards, std::vector<I
   residuals_.assign(chosen.size(), 0);
   safe_until_.assign(chosen.size(), 0);
   movement_ = 0;
+  patience_ = 1;
   const auto size = static_cast<double>(chosen.size());
-  // The first policy is evaluated as it is. From its values on they only rise, so that where
-  // episodes must end, every later policy ends too.
-  switch_margin_ = HUGE_VAL;
+  // Values start below the optimum and only rise. Where episodes must end, that takes the values of
+  // the first policy, and it makes every later policy end too.
+  const bool from_policy = mixing_ || largest_sum_ > 1 - 1e-6;
+  const bool is_first = !std::exchange(has_proposed_, true);
+  if (!from_policy && is_first) start_from_lower_bound();
+  switch_margin_ = from_policy ? HUGE_VAL : tolerance / 2;
+  bool propagates_next = !from_policy;
   double least_residual = HUGE_VAL;
   int idle_rounds = 0;
   for (Index round = 0; round < 200 + size; ++round) {
@@ -132,15 +228,21 @@ std::vector<double> Proposer::propose(std::vector<double> rewards, std::vector<I
       const bool only_noise = sweep.switches == 0 || sweep.residual < 64 * goal;
       idle_rounds = only_noise && sweep.residual > least_residual / 2 ? idle_rounds + 1 : 0;
       least_residual = only_noise ? std::min(least_residual, sweep.residual) : HUGE_VAL;
-      if (sweep.residual <= goal || idle_rounds > 2) break;
+      if (sweep.residual <= goal || idle_rounds > 3) break;
     }
     if (sweep.residual == 0) continue;
     report_progress("improving the policy", -std::log2(sweep.residual), -std::log2(goal));
 
+    if (round == 0 && largest_sum_ < 1 - 1e-6 && is_first && steer_toward_news())
+      propagates_next = false;
+    if (propagates_next && (round == 0 || sweep.switches > 0 || sweep.residual < 64 * goal)) {
+      propagates_next = propagate(goal / 8);
+      continue;
+    }
     // While many actions change, an accurate evaluation is wasted.
     const double changing = round == 0 ? 1 : sweep.switches / size;
     if (!evaluate(std::min(0.1, std::max(changing, goal / sweep.residual / 4)))) return {};
-    if (!mixing_ && changing > 0) sweep_in_place();
+    propagates_next = !mixing_;
   }
   chosen = chosen_;
   return std::move(values_);

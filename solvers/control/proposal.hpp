@@ -8,8 +8,8 @@
 
 namespace rloracle::control {
 
-/// Policy iteration in doubles, with evaluations only as accurate as they need be. It only
-/// proposes: exact residuals judge its results.
+/// Policy iteration in doubles, with evaluations only as accurate as they need be, and with value
+/// iteration between them to spread changes of policy. It only proposes: exact residuals judge.
 class Proposer {
  public:
   explicit Proposer(const DecisionProblem& problem);
@@ -23,21 +23,38 @@ class Proposer {
   struct Sweep {
     double residual = 0;
     double largest_value = 0;
+    double total_change = 0;
     Index switches = 0;
+    Index updates = 0;
+    Index moved = 0;
   };
+
+  static constexpr Index block_size = 64;
 
   [[nodiscard]] double value_of(Index row) const;
   /// Switches the state to a better row, if there is one, and returns its chosen row's value.
   double improve(Index state, Sweep& sweep);
   Sweep measure();
-  void sweep_in_place();
+  void start_from_lower_bound();
+  /// Where rewards are sparse, most actions tie, and policy iteration would inform one more state
+  /// per round. This points those states at the others, and returns whether they were many.
+  bool steer_toward_news();
+  void find_predecessors();
+  /// `only_stale` visits just the states whose successors have moved by more than the threshold.
+  Sweep sweep_in_place(bool backward, double threshold, bool only_stale);
+  /// Value iteration in place, for as long as it beats evaluation. True if all changes fell below
+  /// the threshold.
+  bool propagate(double threshold);
   /// Adds to the values what removes the residuals, up to a share `reduction` of them.
   bool evaluate(double reduction);
 
   const Choices& choices_;
   const Graph& pattern_;
   std::vector<double> entries_;
+  Graph predecessors_;
+  double largest_sum_ = 0;
   bool has_common_sum_ = false;
+  bool has_proposed_ = false;
   std::optional<MixingSolver> mixing_;
 
   std::vector<double> rewards_;
@@ -49,6 +66,10 @@ class Proposer {
   double movement_ = 0;
   /// By state: the movement up to which no other row can overtake the chosen one.
   std::vector<double> safe_until_;
+  std::vector<char> stale_;
+  std::vector<char> stale_block_;
+  /// Falls each time that value iteration gives up.
+  double patience_ = 1;
   Graph policy_pattern_;
   std::vector<double> policy_entries_;
 };
