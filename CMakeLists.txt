@@ -11,13 +11,11 @@ include(cmake/library.cmake)
 foreach(folder
     reference/core reference/io reference/rules reference/sampling
     solvers/linear solvers/values solvers/control solvers/average solvers/gradients
-    solvers/moments solvers/solve
+    solvers/moments solvers/solve solvers/iterative
     cases
     golden/format golden/verify golden/generate golden/statistics golden/judge
     tools/cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 if(RLORACLE_TESTS)

@@ -12,6 +12,12 @@ target_precompile_headers(rloracle_precompiled PRIVATE
   <algorithm> <functional> <map> <optional> <span> <string> <unordered_map> <variant> <vector>
   <boost/multiprecision/gmp.hpp> <fmt/format.h>)
 
+function(rloracle_reuse_headers target source)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    target_precompile_headers(${target} REUSE_FROM ${source})
+  endif()
+endfunction()
+
 # rloracle_library(NAME [USES libraries...] [PRIVATE external targets...])
 #
 # Makes the sources below the current folder a library whose headers are "rloracle/NAME/...".
@@ -33,5 +39,5 @@ function(rloracle_library name)
   target_link_libraries(rloracle_${name}
     PUBLIC ${arg_USES} Boost::headers fmt::fmt rloracle::gmp
     PRIVATE ${arg_PRIVATE})
-  target_precompile_headers(rloracle_${name} REUSE_FROM rloracle_precompiled)
+  rloracle_reuse_headers(rloracle_${name} rloracle_precompiled)
 endfunction()

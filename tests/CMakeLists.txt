@@ -15,7 +15,7 @@ function(rloracle_test name)
   list(TRANSFORM ARGN PREPEND rloracle_)
   target_link_libraries(test_${name} PRIVATE rloracle_test_main ${ARGN})
   target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_precompile_headers(test_${name} REUSE_FROM rloracle_test_main)
+  rloracle_reuse_headers(test_${name} rloracle_test_main)
   add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 

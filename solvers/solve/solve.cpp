@@ -3,49 +3,16 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/core/rounded_inputs.hpp"
 #include "rloracle/linear/solve.hpp"
 #include "rloracle/solve/answers.hpp"
 #include "rloracle/solve/formula_inputs.hpp"
+#include "rloracle/solve/size_limits.hpp"
 
 namespace rloracle {
 namespace {
-
-/// Denominator bits, summed over the states, up to which an answer is exact by default: about
-/// 6 MB of text for v, and a fraction of a second.
-constexpr double modest_size = 1e7;
-
-/// The same for the largest exact answer: each bit stands for about 20 more in q, in lowest terms
-/// and in text.
-double size_that_fits_memory() {
-  return 8.0 / 20 * static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE));
-}
-
-void require_well_formed(const Mdp& mdp, const Question& question) {
-  if (question.discount < 0 || question.discount > 1) {
-    throw InputError(
-        fmt::format("the discount is {}; it must be from 0 to 1", to_text(question.discount)));
-  }
-  if (question.exact && question.digits) throw InputError("ask for --exact or --digits, not both");
-  if (question.digits && (*question.digits < 1 || *question.digits > most_digits)) {
-    throw LimitError(fmt::format("the digits must be from 1 to {}", most_digits));
-  }
-  if (question.horizon && (*question.horizon < 1 || *question.horizon > longest_horizon)) {
-    throw LimitError(fmt::format("the horizon must be from 1 to {}", longest_horizon));
-  }
-  if (question.start && question.start->size() != mdp.state_count()) {
-    throw InputError("the start distribution must have one entry per state");
-  }
-  for (const Quantity quantity : question.quantities) {
-    if (info(quantity).needs_start && !question.start) {
-      throw InputError(
-          fmt::format("{} depends on where episodes start; give --start", info(quantity).name));
-    }
-  }
-}
 
 /// Products and differences lose a few bits, how many depending on the values. So it measures the
 /// widths, and starts again with more bits in the rare case that the first guess was short.
@@ -71,6 +38,29 @@ Solution solve_to_digits(const Mdp& mdp, const Question& question, long digits) 
 
 }  // namespace
 
+void require_well_formed(const Mdp& mdp, const Question& question) {
+  if (question.discount < 0 || question.discount > 1) {
+    throw InputError(
+        fmt::format("the discount is {}; it must be from 0 to 1", to_text(question.discount)));
+  }
+  if (question.exact && question.digits) throw InputError("ask for --exact or --digits, not both");
+  if (question.digits && (*question.digits < 1 || *question.digits > most_digits)) {
+    throw LimitError(fmt::format("the digits must be from 1 to {}", most_digits));
+  }
+  if (question.horizon && (*question.horizon < 1 || *question.horizon > longest_horizon)) {
+    throw LimitError(fmt::format("the horizon must be from 1 to {}", longest_horizon));
+  }
+  if (question.start && question.start->size() != mdp.state_count()) {
+    throw InputError("the start distribution must have one entry per state");
+  }
+  for (const Quantity quantity : question.quantities) {
+    if (info(quantity).needs_start && !question.start) {
+      throw InputError(
+          fmt::format("{} depends on where episodes start; give --start", info(quantity).name));
+    }
+  }
+}
+
 Solution solve(const Mdp& mdp, const Question& question) {
   require_well_formed(mdp, question);
   if (has_formulas(mdp, question)) {
@@ -86,8 +76,7 @@ Solution solve(const Mdp& mdp, const Question& question) {
     try {
       return answer(mdp, question, {.size_limit = size_that_fits_memory()});
     } catch (const TooLarge&) {
-      throw LimitError(
-          "the exact answer would not fit in memory; ask for proven digits with --digits N");
+      refuse_exact_answer();
     }
   }
   constexpr double least_bits_per_state = 100;

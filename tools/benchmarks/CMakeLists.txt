@@ -4,12 +4,12 @@ set(CMAKE_UNITY_BUILD OFF)
 
 add_library(rloracle_trial STATIC programs/trial.cpp)
 target_link_libraries(rloracle_trial PUBLIC rloracle_io)
-target_precompile_headers(rloracle_trial REUSE_FROM rloracle_precompiled)
+rloracle_reuse_headers(rloracle_trial rloracle_precompiled)
 
 function(timing_program name)
   add_executable(time_${name} programs/time_${name}.cpp)
   target_link_libraries(time_${name} PRIVATE rloracle_trial ${ARGN})
-  target_precompile_headers(time_${name} REUSE_FROM rloracle_precompiled)
+  rloracle_reuse_headers(time_${name} rloracle_precompiled)
 endfunction()
 
 timing_program(rloracle rloracle_solve)

@@ -1,5 +1,5 @@
 rloracle_library(cli
-  USES core io solve cases verify generate judge
+  USES core io solve iterative cases verify generate judge
   PRIVATE CLI11::CLI11)
 # CLI11 is the slowest header that we compile, and parsing arguments needs no optimiser.
 set_source_files_properties(program.cpp PROPERTIES
@@ -9,5 +9,5 @@ set_source_files_properties(program.cpp PROPERTIES
 
 add_executable(rloracle main.cpp)
 target_link_libraries(rloracle PRIVATE rloracle_cli)
-target_precompile_headers(rloracle REUSE_FROM rloracle_precompiled)
+rloracle_reuse_headers(rloracle rloracle_precompiled)
 set_target_properties(rloracle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -8,6 +8,7 @@ namespace rloracle::cli {
 
 // solving
 Command solve_command();
+Command iterate_command();
 
 // golden files
 Command golden_command();
@@ -27,6 +28,7 @@ inline std::vector<Command> all_commands() {
   return {
       // solving
       solve_command(),
+      iterate_command(),
 
       // golden files
       golden_command(),

@@ -1,48 +1,14 @@
 #include "rloracle/cli/solution_text.hpp"
 
-#include <cmath>
-
 #include <fmt/format.h>
 
 #include "rloracle/cli/text_table.hpp"
+#include "rloracle/cli/value_text.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/core/offered.hpp"
 
 namespace rloracle::cli {
 namespace {
-
-constexpr long shown_digits = 10;
-
-/// "3.5", "-17/13 ≈ -1.307692308", or "≈ 8.789291863" where the fraction is long.
-std::string readable(const Rational& x) {
-  const bool is_short = bit_length(mpq_numref(raw(x))) <= 50 && bit_length(denominator(x)) <= 30;
-  if (is_short && 1'000'000'000 % denominator(x) == 0) {
-    std::string text = to_decimal(x, 9);
-    text.erase(text.find_last_not_of('0') + 1);
-    if (text.ends_with('.')) text.pop_back();
-    return text;
-  }
-  const std::string decimal = "≈ " + to_significant(x, shown_digits);
-  return is_short && to_text(x).size() <= 14 ? to_text(x) + " " + decimal : decimal;
-}
-
-std::vector<std::string> cells_of(std::string_view heading, const EnclosureVector& values,
-                                  std::optional<long> places) {
-  std::vector<std::string> cells = {std::string(heading)};
-  if (!places) {
-    for (const Rational& x : values.midpoints()) cells.push_back(readable(x));
-    return cells;
-  }
-  const Integer twice_unit = 2 * power_of_ten(*places);
-  Integer scaled;
-  for (Index i = 0; i < values.size(); ++i) {
-    mpz_mul(raw(scaled), values.numerator(i), raw(twice_unit));
-    mpz_fdiv_q(raw(scaled), raw(scaled), raw(values.scale(i).denominator));
-    mpz_cdiv_q_2exp(raw(scaled), raw(scaled), 1);
-    cells.push_back(scaled_decimal(raw(scaled), *places));
-  }
-  return cells;
-}
 
 template <class Text>
 std::vector<std::string> label_cells(std::string heading, Index count, Text text) {
@@ -96,14 +62,13 @@ std::string heading_of(const Question& question, const Solution& solution,
 void write_solution_text(Sink& sink, const Model& model, const Question& question,
                          const Solution& solution) {
   const Mdp& mdp = model.mdp;
-  std::optional<long> places;
-  if (solution.digits) places = question.digits.value_or(shown_digits);
+  const std::optional<long> places = shown_places(question, solution);
   sink.write(heading_of(question, solution, places));
 
   const auto add_quantities = [&](TextTable& table, Shape shape) {
     for (const auto& [quantity, values] : solution.values) {
       if (info(quantity).shape != shape) continue;
-      table.add_column(cells_of(info(quantity).name, values, places), TextTable::right);
+      table.add_column(value_cells(info(quantity).name, values, places), TextTable::right);
     }
   };
   const auto write_if_filled = [&](const TextTable& table, std::size_t label_columns) {

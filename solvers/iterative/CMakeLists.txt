@@ -1,0 +1,1 @@
+rloracle_library(iterative USES core linear values control solve)

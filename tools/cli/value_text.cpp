@@ -1,0 +1,44 @@
+#include "rloracle/cli/value_text.hpp"
+
+#include "rloracle/core/number_text.hpp"
+
+namespace rloracle::cli {
+
+constexpr long shown_digits = 10;
+
+std::string readable(const Rational& x) {
+  const bool is_short = bit_length(mpq_numref(raw(x))) <= 50 && bit_length(denominator(x)) <= 30;
+  if (is_short && 1'000'000'000 % denominator(x) == 0) {
+    std::string text = to_decimal(x, 9);
+    text.erase(text.find_last_not_of('0') + 1);
+    if (text.ends_with('.')) text.pop_back();
+    return text;
+  }
+  const std::string decimal = "≈ " + to_significant(x, shown_digits);
+  return is_short && to_text(x).size() <= 14 ? to_text(x) + " " + decimal : decimal;
+}
+
+std::vector<std::string> value_cells(std::string_view heading, const EnclosureVector& values,
+                                     std::optional<long> places) {
+  std::vector<std::string> cells = {std::string(heading)};
+  if (!places) {
+    for (const Rational& x : values.midpoints()) cells.push_back(readable(x));
+    return cells;
+  }
+  const Integer twice_unit = 2 * power_of_ten(*places);
+  Integer scaled;
+  for (Index i = 0; i < values.size(); ++i) {
+    mpz_mul(raw(scaled), values.numerator(i), raw(twice_unit));
+    mpz_fdiv_q(raw(scaled), raw(scaled), raw(values.scale(i).denominator));
+    mpz_cdiv_q_2exp(raw(scaled), raw(scaled), 1);
+    cells.push_back(scaled_decimal(raw(scaled), *places));
+  }
+  return cells;
+}
+
+std::optional<long> shown_places(const Question& question, const Solution& solution) {
+  if (!solution.digits) return std::nullopt;
+  return question.digits.value_or(shown_digits);
+}
+
+}  // namespace rloracle::cli
