@@ -27,115 +27,208 @@ constexpr std::array data_cases = {
 #include "data_cases.inc"
 };
 
-/// A generator, or else the text of a data file.
-struct CatalogueEntry : CaseGenerator {
-  std::string_view json;
-};
-
-std::vector<CatalogueEntry> catalogue() {
-  std::vector<CatalogueEntry> entries;
-  for (const auto list : {gridworlds, walks}) {
-    for (CaseGenerator& generator : list()) entries.push_back({std::move(generator)});
+/// A data file's entry has a name alone, so that nothing is parsed until it is asked for.
+std::vector<CaseGenerator> catalogue() {
+  const auto name_of = [](const CaseGenerator& entry) -> const std::string& {
+    return entry.summary.name;
+  };
+  std::vector<CaseGenerator> entries;
+  for (const auto list : {blackjack_cases, car_rental_cases, garnet_cases, gridworlds,
+                          gymnasium_grids, map_cases, small_problems, taxi_cases, walks}) {
+    for (CaseGenerator& generator : list()) entries.push_back(std::move(generator));
   }
-  for (const DataCase& data : data_cases) entries.push_back({{std::string(data.name)}, data.json});
-  std::ranges::sort(entries, {}, &CatalogueEntry::name);
+  for (const DataCase& data : data_cases) {
+    if (std::ranges::find(entries, data.name, name_of) != entries.end()) continue;
+    entries.push_back({{std::string(data.name)}});
+  }
+  std::ranges::sort(entries, {}, name_of);
   return entries;
+}
+
+CaseSummary summary_of(CaseGenerator entry) {
+  CaseSummary summary = std::move(entry.summary);
+  if (!summary.description.empty()) return summary;
+  const Model model = data_case(summary.name);
+  summary.description = model.description;
+  summary.source = model.source;
+  summary.states = model.mdp.state_count();
+  summary.actions = model.mdp.actions().size();
+  return summary;
 }
 
 std::string_view without_settings(std::string_view name) { return name.substr(0, name.find(':')); }
 
-std::optional<CatalogueEntry> find_case(std::string_view name) {
+struct CaseRequest {
+  CaseGenerator entry;
+  /// What the name implies, if it is an alias.
+  std::map<std::string, Rational> implied;
+  CaseSettings settings;
+};
+
+std::optional<CaseRequest> find_case(std::string_view name) {
   const std::string wanted = folded(without_settings(name));
-  for (CatalogueEntry& entry : catalogue()) {
-    if (folded(entry.name) == wanted) return std::move(entry);
+  for (CaseGenerator& entry : catalogue()) {
+    if (folded(entry.summary.name) == wanted) return CaseRequest{std::move(entry)};
+    for (const CaseRecipe& alias : entry.aliases) {
+      if (folded(alias.name) == wanted) return CaseRequest{entry, alias.parameters};
+    }
   }
   return std::nullopt;
 }
 
 [[noreturn]] void refuse_name(std::string_view kinds, std::string_view name) {
-  const std::string near = suggestion(without_settings(name), case_names());
+  std::vector<std::string> known;
+  for (const CaseGenerator& entry : catalogue()) {
+    known.push_back(entry.summary.name);
+    for (const CaseRecipe& alias : entry.aliases) known.push_back(alias.name);
+  }
+  const std::string near = suggestion(without_settings(name), known);
   throw InputError(fmt::format("there is no {} named '{}'{}", kinds, printable(name),
                                near.empty() ? "; 'rloracle cases' lists the cases" : near));
 }
 
-CatalogueEntry require_case(std::string_view name) {
-  if (auto entry = find_case(name)) return std::move(*entry);
+CaseRequest require_case(std::string_view name) {
+  if (auto request = find_case(name)) return std::move(*request);
   refuse_name("case", name);
 }
 
-void apply_setting(const CatalogueEntry& entry, std::string_view setting, CaseSettings& settings) {
-  const std::size_t equals = setting.find('=');
+Rational setting_value(const CaseParameter& parameter, std::string_view text) {
+  std::optional<Rational> value = try_parse_number(text);
+  const bool is_flag = parameter.whole && parameter.least == 0 && parameter.most == 1;
+  if (const auto flag = parse_flag(text); flag && is_flag) value = *flag ? 1 : 0;
+  if (!value || *value < parameter.least || *value > parameter.most ||
+      (parameter.whole && denominator(*value) != 1)) {
+    throw InputError(fmt::format("{} takes a {}number from {} to {}, not {}", parameter.name,
+                                 parameter.whole ? "whole " : "", to_text(parameter.least),
+                                 to_text(parameter.most), quoted_text(text)));
+  }
+  return *value;
+}
+
+void apply_number(CaseRequest& request, std::string_view key, std::string_view text) {
+  const CaseSummary& summary = request.entry.summary;
   std::vector<std::string> known;
-  for (const CaseParameter& parameter : entry.parameters) {
+  for (const CaseParameter& parameter : summary.parameters) {
     known.push_back(fmt::format("{}={}", parameter.name, to_text(parameter.usual)));
-    if (equals == setting.npos || folded(setting.substr(0, equals)) != folded(parameter.name)) {
-      continue;
+    if (folded(key) != folded(parameter.name)) continue;
+    if (request.settings.numbers.emplace(parameter.name, setting_value(parameter, text)).second) {
+      return;
     }
-    const auto value = try_parse_number(trimmed(setting.substr(equals + 1)));
-    if (!value || *value < parameter.least || *value > parameter.most ||
-        (parameter.whole && denominator(*value) != 1)) {
-      throw InputError(fmt::format("{}: {} takes a {}number from {} to {}", quoted_text(setting),
-                                   parameter.name, parameter.whole ? "whole " : "",
-                                   to_text(parameter.least), to_text(parameter.most)));
-    }
-    if (settings.emplace(parameter.name, *value).second) return;
     throw InputError(fmt::format("{} is set twice; keep one", parameter.name));
   }
-  throw InputError(known.empty() ? fmt::format("{} takes no parameters", entry.name)
+  throw InputError(known.empty() ? fmt::format("{} takes no parameters", summary.name)
                                  : fmt::format("{} is not a setting of {}; write it as in {}:{}",
-                                               quoted_text(setting), entry.name, entry.name,
+                                               quoted_text(key), summary.name, summary.name,
                                                fmt::join(known, ",")));
+}
+
+void fill_in_settings(CaseRequest& request) {
+  request.settings.numbers.merge(request.implied);
+  for (const CaseParameter& parameter : request.entry.summary.parameters) {
+    request.settings.numbers.emplace(parameter.name, parameter.usual);
+  }
+}
+
+CaseRequest request_for(std::string_view name) {
+  CaseRequest request = require_case(name);
+  std::vector<std::string> typed;
+  if (const std::size_t colon = name.find(':'); colon != name.npos) {
+    boost::split(typed, name.substr(colon + 1), [](char c) { return c == ','; });
+  }
+  for (const std::string_view setting : typed) {
+    const std::size_t equals = setting.find('=');
+    const std::string_view key = setting.substr(0, equals);
+    const std::string_view text = equals == setting.npos ? "" : trimmed(setting.substr(equals + 1));
+    if (!request.entry.summary.takes_map || folded(key) != "map") {
+      apply_number(request, key, text);
+    } else if (std::exchange(request.settings.map, std::string(text))) {
+      throw InputError("map is set twice; keep one");
+    }
+  }
+  fill_in_settings(request);
+  return request;
+}
+
+Model build_case(const CaseRequest& request) {
+  const CaseSummary& summary = request.entry.summary;
+  // One model has one name: only the settings that differ from the usual ones are part of it.
+  std::vector<std::string> changed;
+  if (request.settings.map) changed.push_back("map=" + *request.settings.map);
+  for (const CaseParameter& parameter : summary.parameters) {
+    const Rational& value = request.settings.at(parameter.name);
+    if (value != parameter.usual) changed.push_back(parameter.name + "=" + to_text(value));
+  }
+  Model model = request.entry.build != nullptr ? request.entry.build(request.settings)
+                                               : data_case(summary.name);
+  model.name =
+      fmt::format("{}{}{}", summary.name, changed.empty() ? "" : ":", fmt::join(changed, ","));
+  if (model.description.empty()) model.description = summary.description;
+  if (model.source.empty()) model.source = summary.source;
+  return model;
+}
+
+/// A name that is too long for a path has no type at all.
+std::filesystem::file_type type_at(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::file_type type = std::filesystem::status(path, error).type();
+  return error == std::errc::filename_too_long ? std::filesystem::file_type::not_found : type;
 }
 
 }  // namespace
 
+Model data_case(std::string_view name) {
+  const auto data = std::ranges::find(data_cases, name, &DataCase::name);
+  if (data == data_cases.end()) refuse_name("case", name);
+  return strict_model_from_json(JsonValue::parse(data->json, std::string(name)));
+}
+
 std::vector<std::string> case_names() {
   std::vector<std::string> names;
-  for (CatalogueEntry& entry : catalogue()) names.push_back(std::move(entry.name));
+  for (CaseGenerator& entry : catalogue()) names.push_back(std::move(entry.summary.name));
   return names;
 }
 
-std::vector<CaseParameter> case_parameters(std::string_view name) {
-  return require_case(name).parameters;
+std::vector<CaseSummary> case_summaries() {
+  std::vector<CaseSummary> summaries;
+  for (CaseGenerator& entry : catalogue()) summaries.push_back(summary_of(std::move(entry)));
+  return summaries;
 }
 
-Model load_case(std::string_view name) {
-  const CatalogueEntry entry = require_case(name);
-  CaseSettings settings;
-  if (const std::size_t colon = name.find(':'); colon != name.npos) {
-    std::vector<std::string> typed;
-    boost::split(typed, name.substr(colon + 1), [](char c) { return c == ','; });
-    for (const std::string& setting : typed) apply_setting(entry, setting, settings);
-  }
-  // One model has one name: only the settings that differ from the usual ones are part of it.
-  std::vector<std::string> changed;
-  for (const CaseParameter& parameter : entry.parameters) {
-    const Rational& value = settings.emplace(parameter.name, parameter.usual).first->second;
-    if (value != parameter.usual) changed.push_back(parameter.name + "=" + to_text(value));
-  }
-  Model model = entry.json.empty()
-                    ? entry.build(settings)
-                    : strict_model_from_json(JsonValue::parse(entry.json, entry.name));
-  model.name =
-      fmt::format("{}{}{}", entry.name, changed.empty() ? "" : ":", fmt::join(changed, ","));
-  return model;
+CaseSummary case_summary(std::string_view name) { return summary_of(require_case(name).entry); }
+
+std::vector<CaseParameter> case_parameters(std::string_view name) {
+  return require_case(name).entry.summary.parameters;
+}
+
+Model load_case(std::string_view name) { return build_case(request_for(name)); }
+
+Model load_case(const CaseRecipe& recipe) {
+  if (without_settings(recipe.name) != recipe.name) refuse_name("case", recipe.name);
+  CaseRequest request = require_case(recipe.name);
+  for (const auto& [key, value] : recipe.parameters) apply_number(request, key, to_text(value));
+  fill_in_settings(request);
+  return build_case(request);
+}
+
+std::optional<CaseRecipe> case_recipe(const std::string& name_or_path) {
+  if (!names_case(name_or_path)) return std::nullopt;
+  const CaseRequest request = request_for(name_or_path);
+  if (request.settings.map) return std::nullopt;
+  return CaseRecipe{request.entry.summary.name, request.settings.numbers};
+}
+
+bool names_case(const std::string& name_or_path) {
+  using enum std::filesystem::file_type;
+  const std::filesystem::file_type type = type_at(name_or_path);
+  return (type == not_found || type == directory) && find_case(name_or_path);
 }
 
 Model load_model(const std::string& name_or_path, Notices& notices) {
-  std::error_code ignored;
-  const std::filesystem::file_type type = std::filesystem::status(name_or_path, ignored).type();
-  const bool missing = type == std::filesystem::file_type::not_found && name_or_path != "-";
-  if (missing || type == std::filesystem::file_type::directory) {
-    if (find_case(name_or_path)) return load_case(name_or_path);
-    if (missing) refuse_name("file or case", name_or_path);
+  if (names_case(name_or_path)) return load_case(name_or_path);
+  if (name_or_path != "-" && type_at(name_or_path) == std::filesystem::file_type::not_found) {
+    refuse_name("file or case", name_or_path);
   }
   return read_model(name_or_path, notices);
-}
-
-StateDistribution start_in(const Mdp& mdp, std::string_view state) {
-  StateDistribution start(mdp.state_count());
-  start[mdp.states().find(state).value()] = 1;
-  return start;
 }
 
 }  // namespace rloracle

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,8 +13,9 @@ namespace rloracle {
 /// The names of the built-in cases, in the order in which they are listed.
 [[nodiscard]] std::vector<std::string> case_names();
 
-/// Builds a case, such as "six-cell" or "random-walk:states=19". Case, '-' and '_' do not matter
-/// in a name. Throws InputError, with a suggestion, for an unknown name or parameter.
+/// Builds a case, such as "six-cell", "random-walk:states=19" or "Taxi-v3". Case, '-' and '_' do
+/// not matter in a name. A case without a discount is one of average reward. Throws InputError,
+/// with a suggestion, for an unknown name or parameter.
 [[nodiscard]] Model load_case(std::string_view name);
 
 /// A number that a case takes after its name.
@@ -24,6 +27,33 @@ struct CaseParameter {
   bool whole = true;
 };
 [[nodiscard]] std::vector<CaseParameter> case_parameters(std::string_view name);
+
+/// What is known of a case, at its usual settings, without building it.
+struct CaseSummary {
+  std::string name;
+  std::string description;
+  std::string source;
+  Index states = 0;
+  Index actions = 0;
+  std::vector<CaseParameter> parameters;
+  /// Whether it also takes `map=`, with a text map or the path of one.
+  bool takes_map = false;
+};
+[[nodiscard]] std::vector<CaseSummary> case_summaries();
+[[nodiscard]] CaseSummary case_summary(std::string_view name);
+
+/// A case with a value for every parameter: all that is needed to build it again.
+struct CaseRecipe {
+  std::string name;
+  std::map<std::string, Rational> parameters;
+};
+/// Empty if load_model would read a file, or if the case is given a map.
+[[nodiscard]] std::optional<CaseRecipe> case_recipe(const std::string& name_or_path);
+/// Reads no file. A parameter that is left out has its usual value.
+[[nodiscard]] Model load_case(const CaseRecipe& recipe);
+
+/// Whether load_model takes this for a case: it names one, and no file.
+[[nodiscard]] bool names_case(const std::string& name_or_path);
 
 /// The model in the file if there is one, and otherwise the case of that name.
 [[nodiscard]] Model load_model(const std::string& name_or_path, Notices& notices);

@@ -1,164 +1,158 @@
-#include <algorithm>
-#include <array>
-
 #include <fmt/format.h>
 
 #include "rloracle/cases/generators.hpp"
-#include "rloracle/core/mdp_builder.hpp"
+#include "rloracle/cases/grid_builder.hpp"
+#include "rloracle/core/errors.hpp"
 
 namespace rloracle {
 namespace {
 
-struct Cell {
-  int row;
-  int column;
-
-  friend bool operator==(Cell, Cell) = default;
-};
-
-constexpr Cell up{-1, 0}, down{1, 0}, left{0, -1}, right{0, 1};
-
-/// A rectangle whose cells are the states, row by row.
-class GridBuilder {
- public:
-  /// Gymnasium numbers the cells; the others are named as in "r0c1".
-  enum Naming { numbered, by_place };
-
-  GridBuilder(int rows, int columns, Naming naming)
-      : rows_(rows), columns_(columns), naming_(naming) {
-    for (const Cell cell : cells()) builder_.states.intern(name(cell));
-  }
-
-  [[nodiscard]] std::vector<Cell> cells() const {
-    std::vector<Cell> all;
-    for (int row = 0; row < rows_; ++row) {
-      for (int column = 0; column < columns_; ++column) all.push_back({row, column});
-    }
-    return all;
-  }
-  [[nodiscard]] std::string name(Cell cell) const {
-    return naming_ == numbered ? std::to_string(cell.row * columns_ + cell.column)
-                               : fmt::format("r{}c{}", cell.row, cell.column);
-  }
-  /// A move off the grid stays put.
-  [[nodiscard]] Cell moved(Cell cell, Cell move) const {
-    return {std::clamp(cell.row + move.row, 0, rows_ - 1),
-            std::clamp(cell.column + move.column, 0, columns_ - 1)};
-  }
-  void add(Cell from, std::string_view action, Cell to, const Rational& probability, int reward,
-           bool terminated) {
-    builder_.add(name(from), action, name(to), probability, reward, terminated);
-  }
-
-  [[nodiscard]] Model build() && {
-    Model model{std::move(builder_).build()};
-    model.grid.resize(rows_);
-    for (const Cell cell : cells())
-      model.grid[cell.row].push_back(model.mdp.states().find(name(cell)));
-    return model;
-  }
-
- private:
-  int rows_;
-  int columns_;
-  Naming naming_;
-  MdpBuilder builder_;
-};
-
-/// From one digit for each state: the number of its action.
-Policy policy_of_digits(const Mdp& mdp, std::string_view digits) {
-  std::vector<Index> chosen(mdp.state_count());
-  for (Index state = 0; state < mdp.state_count(); ++state) {
-    chosen[state] = mdp.find_pair(state, digits[state] - '0').value();
-  }
-  return Policy::deterministic(mdp, chosen);
-}
-
 Model gridworld_5x5(const CaseSettings& /*settings*/) {
   GridBuilder grid(5, 5, GridBuilder::by_place);
-  constexpr std::array<std::pair<const char*, Cell>, 4> moves = {
-      {{"up", up}, {"down", down}, {"left", left}, {"right", right}}};
-  for (const Cell cell : grid.cells()) {
-    for (const auto& [action, move] : moves) {
-      const Cell to = grid.moved(cell, move);
-      if (cell == Cell{0, 1}) {
-        grid.add(cell, action, {4, 1}, 1, 10, false);
-      } else if (cell == Cell{0, 3}) {
-        grid.add(cell, action, {2, 3}, 1, 5, false);
+  for (const GridCell cell : grid.cells()) {
+    for (const auto& [action, step] : compass::moves) {
+      const GridCell to = grid.moved(cell, step);
+      if (cell == GridCell{0, 1}) {
+        grid.add(cell, action, {4, 1}, 1, 10);
+      } else if (cell == GridCell{0, 3}) {
+        grid.add(cell, action, {2, 3}, 1, 5);
       } else {
-        grid.add(cell, action, to, 1, to == cell ? -1 : 0, false);
+        grid.add(cell, action, to, 1, to == cell ? -1 : 0);
       }
     }
   }
   Model model = std::move(grid).build();
-  model.description = "A continuing grid with two jumps that pay 10 and 5; starts anywhere";
-  model.source = "Sutton and Barto, 2nd ed., Example 3.5; the uniform start is ours";
   model.discount = fraction(9, 10);
   model.start = StateDistribution(25, fraction(1, 25));
   return model;
 }
 
-Model cliff_walking(const CaseSettings& /*settings*/) {
-  GridBuilder grid(4, 12, GridBuilder::numbered);
-  constexpr std::array moves = {up, right, down, left};
-  constexpr Cell start{3, 0}, goal{3, 11};
-  for (const Cell cell : grid.cells()) {
-    for (std::size_t action = 0; action < moves.size(); ++action) {
-      const Cell to = grid.moved(cell, moves[action]);
-      const bool falls = to.row == 3 && to != start && to != goal;
-      grid.add(cell, std::to_string(action), falls ? start : to, 1, falls ? -100 : -1, to == goal);
+/// Exercise 4.2 hangs a state below 13. The book calls it 15, which here is a corner, so it is 16.
+/// With extra_state=1 nothing leads to it; with 2, down from 13 does.
+Model gridworld_4x4(const CaseSettings& settings) {
+  const int extra = settings.whole("extra_state");
+  GridBuilder grid(4, 4, GridBuilder::numbered);
+  for (const GridCell cell : grid.cells()) {
+    if (cell == GridCell{0, 0} || cell == GridCell{3, 3}) continue;
+    for (const auto& [action, step] : compass::moves) {
+      const bool leaves = extra == 2 && cell == GridCell{3, 1} && step == compass::down;
+      grid.table().add(grid.name(cell), action, leaves ? "16" : grid.name(grid.moved(cell, step)),
+                       1, -1);
     }
   }
+  if (extra != 0) {
+    grid.table().add("16", "up", "13", 1, -1).add("16", "down", "16", 1, -1);
+    grid.table().add("16", "left", "12", 1, -1).add("16", "right", "14", 1, -1);
+  }
   Model model = std::move(grid).build();
-  model.description =
-      "A fall costs 100 and returns to the start; actions 0-3: up, right, down, left";
-  model.source = "Sutton and Barto, 2nd ed., Example 6.6, as the table of Gymnasium's CliffWalking";
+  if (extra != 0) model.grid.push_back({std::nullopt, 16, std::nullopt, std::nullopt});
   model.discount = 1;
-  model.start = start_in(model.mdp, "36");
-  model.policies.emplace("edge", policy_of_digits(model.mdp,
-                                                  "222222222222"
-                                                  "222222222222"
-                                                  "111111111112"
-                                                  "000000000001"));
-  model.policies.emplace("safe", policy_of_digits(model.mdp,
-                                                  "111111111112"
-                                                  "000000000002"
-                                                  "000000000002"
-                                                  "000000000001"));
+  model.start = StateDistribution(model.mdp.state_count());
+  std::fill_n(model.start->begin() + 1, 14, fraction(1, 14));
   return model;
 }
 
-Model frozenlake_4x4(const CaseSettings& /*settings*/) {
-  constexpr std::array<std::string_view, 4> lake = {"SFFF", "FHFH", "FFFH", "HFFG"};
-  constexpr std::array moves = {left, down, right, up};
-  const auto ends = [&](Cell cell) {
-    return lake[cell.row][cell.column] == 'H' || lake[cell.row][cell.column] == 'G';
+Model windy_gridworld(const CaseSettings& settings) {
+  constexpr std::array wind = {0, 0, 0, 1, 1, 1, 2, 2, 1, 0};
+  const int count = settings.whole("moves");
+  if (count != 4 && count < 8)
+    throw InputError(fmt::format("moves takes 4, 8 or 9, not {}", count));
+  std::vector<GridMove> moves(compass::moves.begin(), compass::moves.end());
+  moves.insert(moves.end(), {{"up-left", {-1, -1}},
+                             {"up-right", {-1, 1}},
+                             {"down-left", {1, -1}},
+                             {"down-right", {1, 1}},
+                             {"stay", {0, 0}}});
+  moves.resize(count);
+  GridBuilder grid(7, 10, GridBuilder::by_place);
+  for (const GridCell cell : grid.cells()) {
+    if (cell == GridCell{3, 7}) continue;
+    for (const auto& [action, step] : moves) {
+      grid.add(cell, action, grid.moved(cell, {step.row - wind[cell.column], step.column}), 1, -1);
+    }
+  }
+  Model model = std::move(grid).build();
+  const Mdp& mdp = model.mdp;
+  model.discount = 1;
+  model.start = start_in(mdp, "r3c0");
+  model.policies.emplace("epsilon-greedy", favouring(mdp, cheapest_paths(mdp), book_epsilon()));
+  if (count != 4) return model;
+  constexpr std::string_view best =
+      "3333333331"
+      "3333333331"
+      "3333333331"
+      "3333333331"
+      "3333333122"
+      "3333333120"
+      "3333333002";
+  model.policies.emplace("best-epsilon-greedy",
+                         favouring(mdp, actions_by_digit(mdp, best), book_epsilon()));
+  return model;
+}
+
+/// In the third edition an exit pays when it is left; in the fourth, when it is entered, and then
+/// in place of the step's reward.
+template <int edition>
+Model world_4x3(const CaseSettings& settings) {
+  const auto prize = [](GridCell cell) {
+    return cell == GridCell{0, 3} ? 1 : cell == GridCell{1, 3} ? -1 : 0;
   };
-  GridBuilder grid(4, 4, GridBuilder::numbered);
-  for (const Cell cell : grid.cells()) {
-    for (std::size_t action = 0; action < moves.size(); ++action) {
-      // The ice sends the agent ahead or to either side. An end cell leads to itself.
-      for (const std::size_t turn : {3, 0, 1}) {
-        const Cell to = ends(cell) ? cell : grid.moved(cell, moves[(action + turn) % 4]);
-        const bool wins = !ends(cell) && lake[to.row][to.column] == 'G';
-        grid.add(cell, std::to_string(action), to, fraction(1, 3), wins ? 1 : 0, ends(to));
+  GridBuilder grid(3, 4, GridBuilder::by_axes,
+                   [](GridCell cell) { return cell == GridCell{1, 1}; });
+  for (const GridCell cell : grid.cells()) {
+    if (prize(cell) != 0) {
+      if (edition == 3) grid.table().add(grid.name(cell), "exit", "end", 1, prize(cell));
+      continue;
+    }
+    for (const auto& [action, intended] : compass::moves) {
+      for (const auto& [step, chance] : slipping(intended, fraction(1, 5))) {
+        const GridCell to = grid.moved(cell, step);
+        const bool pays_prize = edition == 4 && prize(to) != 0;
+        grid.add(cell, action, to, chance, pays_prize ? prize(to) : settings.at("reward"));
       }
     }
   }
   Model model = std::move(grid).build();
-  model.description = "A slippery lake whose far corner pays 1; actions 0-3: left, down, right, up";
-  model.source = "Gymnasium 1.2.3, FrozenLake-v1, without its time limit";
   model.discount = 1;
-  model.start = start_in(model.mdp, "0");
+  model.start = start_in(model.mdp, "x1y1");
   return model;
 }
 
 }  // namespace
 
 std::vector<CaseGenerator> gridworlds() {
-  return {{"gridworld-5x5", {}, gridworld_5x5},
-          {"cliff-walking", {}, cliff_walking},
-          {"frozenlake-4x4", {}, frozenlake_4x4}};
+  const CaseParameter reward = reward_parameter("reward", fraction(-1, 25));
+  return {{{"gridworld-5x5", "A continuing grid with two jumps that pay 10 and 5; starts anywhere",
+            "Sutton and Barto, 2nd ed., Example 3.5; the uniform start is ours", 25, 4},
+           gridworld_5x5},
+          {{"gridworld-4x4",
+            "Every move costs 1, until one of two opposite corners is reached",
+            "Sutton and Barto, 2nd ed., Example 4.1 and Exercise 4.2; the uniform start is ours",
+            16,
+            4,
+            {{"extra_state", 0, 0, 2}}},
+           gridworld_4x4},
+          {{"windy-gridworld",
+            "Every move costs 1, and a wind blows upward in the middle columns",
+            "Sutton and Barto, 2nd ed., Example 6.5 and Exercise 6.9",
+            70,
+            4,
+            {{"moves", 4, 4, 9}}},
+           windy_gridworld},
+          {{"world-4x3-3e",
+            "Noisy moves towards exits worth 1 and -1; rewards belong to states",
+            "Russell and Norvig, Artificial Intelligence, 3rd ed., Figure 17.3",
+            12,
+            5,
+            {reward}},
+           world_4x3<3>},
+          {{"world-4x3-4e",
+            "Noisy moves towards exits worth 1 and -1; rewards belong to moves",
+            "Russell and Norvig, Artificial Intelligence, 4th ed., Figure 17.3",
+            11,
+            4,
+            {reward}},
+           world_4x3<4>}};
 }
 
 }  // namespace rloracle

@@ -19,25 +19,22 @@ std::vector<std::string> policy_names_of(const Model& model) {
 }
 
 void list_cases(Sink& sink) {
-  sink.write(fmt::format("{:<16} {:>6} {:>7}  description\n", "case", "states", "actions"));
-  for (const std::string& name : case_names()) {
-    const Model model = load_case(name);
-    sink.write(fmt::format("{:<16} {:>6} {:>7}  {}\n", name, model.mdp.state_count(),
-                           model.mdp.actions().size(), model.description));
+  constexpr std::string_view row = "{:<17} {:>6} {:>7}  {}\n";
+  sink.write(fmt::format(row, "case", "states", "actions", "description"));
+  for (const CaseSummary& entry : case_summaries()) {
+    sink.write(fmt::format(row, entry.name, entry.states, entry.actions, entry.description));
   }
 }
 
 void list_cases_as_json(Sink& sink) {
   JsonWriter json(sink);
   json.begin_object().key("cases").begin_array();
-  for (const std::string& name : case_names()) {
-    const Model model = load_case(name);
-    json.begin_object().member("name", name).member("description", model.description);
-    json.member("source", model.source).member("states", model.mdp.state_count());
-    json.member("actions", model.mdp.actions().size());
-    json.key("policies").array(policy_names_of(model));
+  for (const CaseSummary& entry : case_summaries()) {
+    json.begin_object().member("name", entry.name).member("description", entry.description);
+    json.member("source", entry.source).member("states", entry.states);
+    json.member("actions", entry.actions);
     json.key("parameters").begin_object(JsonWriter::one_line);
-    for (const CaseParameter& parameter : case_parameters(name)) {
+    for (const CaseParameter& parameter : entry.parameters) {
       json.member(parameter.name, parameter.usual);
     }
     json.end_object().end_object();
@@ -59,7 +56,7 @@ void draw_layout(Sink& sink, const Model& model) {
   }
 }
 
-void show_case(Sink& sink, const Model& model, const std::vector<CaseParameter>& parameters) {
+void show_case(Sink& sink, const Model& model, const CaseSummary& summary) {
   const auto line = [&](std::string_view what, const std::string& text) {
     if (!text.empty()) sink.write(fmt::format("{:<12} {}\n", what, printable(text)));
   };
@@ -77,11 +74,12 @@ void show_case(Sink& sink, const Model& model, const std::vector<CaseParameter>&
   line("size", fmt::format("{} states, {} state-action pairs, {} outcomes", mdp.state_count(),
                            mdp.pair_count(), mdp.outcome_count()));
   line("actions", some(mdp.actions(), [](Index) { return true; }));
-  if (model.discount) line("discount", to_text(*model.discount));
+  line("discount", model.discount ? to_text(*model.discount) : "none: average reward");
   if (model.start)
     line("start", some(mdp.states(), [&](Index i) { return (*model.start)[i] != 0; }));
   line("policies", fmt::format("{}", fmt::join(policy_names_of(model), ", ")));
-  for (const CaseParameter& parameter : parameters) {
+  if (summary.takes_map) line("parameter", "map, a file or rows such as S.#/..G");
+  for (const CaseParameter& parameter : summary.parameters) {
     line("parameter",
          fmt::format("{}, from {} to {} (default {})", parameter.name, to_text(parameter.least),
                      to_text(parameter.most), to_text(parameter.usual)));
@@ -112,7 +110,7 @@ Status run_cases(const Arguments& arguments) {
   if (!name) {
     format.empty() ? list_cases(output) : list_cases_as_json(output);
   } else if (format.empty()) {
-    show_case(output, load_case(*name), case_parameters(*name));
+    show_case(output, load_case(*name), case_summary(*name));
   } else if (format == "csv") {
     write_csv(output, load_case(*name).mdp);
   } else {

@@ -112,6 +112,10 @@ std::optional<Policy> policy_argument(const Arguments& arguments, const Model& m
 
 Question question_argument(const Arguments& arguments, const Model& model) {
   Question question{.discount = 1, .start = model.start, .average = arguments.has("--average")};
+  if (!question.average && !model.discount && !arguments.has("--gamma") &&
+      !arguments.has("--horizon")) {
+    question.average = names_case(arguments.text("MODEL").value());  // a case of average reward
+  }
   if (question.average) question.quantities = {Quantity::gain, Quantity::bias};
   if (question.average && arguments.number("--gamma").value_or(1) != 1) {
     throw InputError("average reward has no discount; give --average or --gamma, not both");
