@@ -24,6 +24,17 @@ struct Experiment {
   Rational step_size = fraction(1, 10);
   std::size_t steps = 500;
   Variation variation;
+  /// Episodes are truncated after this many steps.
+  std::optional<std::size_t> time_limit;
+  /// The n of n-step targets.
+  std::size_t lookahead = 3;
+  Rational lambda = fraction(4, 5);
+  /// The ε of an ε-greedy policy.
+  Rational exploration = fraction(3, 10);
+  /// What an off-policy estimator samples from, while it evaluates `policy`.
+  std::optional<Policy> behaviour;
+  /// The episodes in one row, for estimators that pool or compare several.
+  std::size_t group_size = 2;
 
   [[nodiscard]] Rational entry(std::size_t i) const {
     return table.empty() ? Rational(0) : table[i];

@@ -16,6 +16,22 @@ inline constexpr Parts bootstrap = 1;
 inline constexpr Parts episode_stream = 2;
 inline constexpr Parts maximum = 4;
 inline constexpr Parts score = 8;
+/// Sums the rewards of several steps.
+inline constexpr Parts lookahead = 1U << 4;
+/// Bootstraps once, after n steps.
+inline constexpr Parts n_steps = 1U << 5;
+inline constexpr Parts trace = 1U << 6;
+/// Weights by π/μ.
+inline constexpr Parts ratio = 1U << 7;
+/// Averages the returns that follow visits to a state.
+inline constexpr Parts visits = 1U << 8;
+/// Compares the episodes of a group.
+inline constexpr Parts group = 1U << 9;
+/// Bootstraps from the action taken next.
+inline constexpr Parts next_action = 1U << 10;
+/// Bootstraps from the mean under an ε-greedy policy.
+inline constexpr Parts expectation = 1U << 11;
+inline constexpr Parts two_tables = 1U << 12;
 }  // namespace part
 
 /// What a task may have. A fault can show only in a task that has all that it needs.
@@ -33,7 +49,7 @@ inline constexpr Traits choice = 32;
 inline constexpr Traits masked_entry = 64;
 }  // namespace trait
 
-/// A known way to get a rule wrong. Its one declaration, in faults.cpp, yields the mutant, the
+/// A known way to get a rule wrong. Its one declaration yields the mutant, the
 /// faulty moments and the faulty replay.
 struct Fault {
   std::string_view name;
@@ -47,7 +63,13 @@ struct Fault {
   std::string_view exposed_by;
   /// Changes the rules. The one fault without it changes the discount instead.
   void (*vary)(Variation&) = nullptr;
+  /// Another form that the same fault takes.
+  void (*vary_otherwise)(Variation&) = nullptr;
 };
+
+/// The declarations, each in the file of its name.
+[[nodiscard]] std::span<const Fault> learner_faults();
+[[nodiscard]] std::span<const Fault> episode_faults();
 
 [[nodiscard]] std::vector<const Fault*> faults_of(Parts parts);
 
