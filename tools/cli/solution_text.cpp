@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "rloracle/cli/grid_drawing.hpp"
 #include "rloracle/cli/text_table.hpp"
 #include "rloracle/cli/value_text.hpp"
 #include "rloracle/core/number_text.hpp"
@@ -64,6 +65,7 @@ void write_solution_text(Sink& sink, const Model& model, const Question& questio
   const Mdp& mdp = model.mdp;
   const std::optional<long> places = shown_places(question, solution);
   sink.write(heading_of(question, solution, places));
+  draw_grid(sink, model, question, solution);
 
   const auto add_quantities = [&](TextTable& table, Shape shape) {
     for (const auto& [quantity, values] : solution.values) {
