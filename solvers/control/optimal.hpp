@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rloracle/core/accuracy.hpp"
+#include "rloracle/core/errors.hpp"
 #include "rloracle/core/solution.hpp"
 
 namespace rloracle {
@@ -9,6 +10,12 @@ namespace rloracle {
 struct Optimum {
   EnclosureVector v;
   Control control;
+};
+
+/// A refusal at γ = 1 that turns on the sum of a cycle's rewards, and not on the graph alone.
+class CycleError : public DomainError {
+ public:
+  using DomainError::DomainError;
 };
 
 /// v* and the optimal actions. At γ = 1, v* counts the policies that never end, and DomainError

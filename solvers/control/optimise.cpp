@@ -70,6 +70,19 @@ bool correct_in_doubles(const DecisionProblem& problem, Proposer& proposer, Esti
   return true;
 }
 
+/// Corrects for as long as each correction gains four bits. True if the goal was reached.
+bool improve_in_doubles(const DecisionProblem& problem, Proposer& proposer, Estimate& estimate,
+                        long bits) {
+  const Rational goal = power(2, -bits);
+  while (estimate.residual > goal) {
+    const Rational before = estimate.residual;
+    if (!correct_in_doubles(problem, proposer, estimate, bits)) return false;
+    measure_residual(estimate);
+    if (estimate.residual > std::max(goal, before / 16)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Estimate::Estimate(const DecisionProblem& problem, std::vector<Index> first_policy)
@@ -83,19 +96,18 @@ Estimate::Estimate(const DecisionProblem& problem, std::vector<Index> first_poli
 
 void refine(const DecisionProblem& problem, Estimate& estimate, long bits) {
   constexpr int most_failures = 3;
-  const Rational goal = power(2, -bits);
   Proposer proposer(problem);
-  for (int failures = 0; estimate.residual > goal;) {
-    const Rational before = estimate.residual;
-    if (failures < most_failures && correct_in_doubles(problem, proposer, estimate, bits)) {
-      measure_residual(estimate);
-      if (estimate.residual <= std::max(goal, before / 16)) continue;
-    }
-    ++failures;
+  for (int failures = 0; estimate.residual > power(2, -bits); ++failures) {
+    if (failures < most_failures && improve_in_doubles(problem, proposer, estimate, bits)) return;
     // If nothing is switched, errors of 2^-(bits + 3) leave a residual of at most four times that.
     improve_by_engine(problem, estimate, Accuracy{bits + 3});
     measure_residual(estimate);
   }
+}
+
+bool refine_in_doubles(const DecisionProblem& problem, Estimate& estimate, long bits) {
+  Proposer proposer(problem);
+  return improve_in_doubles(problem, proposer, estimate, bits);
 }
 
 void make_exact(const DecisionProblem& problem, Estimate& estimate, double size_limit) {

@@ -33,6 +33,9 @@ struct Estimate {
 /// Where doubles fail it takes steps of policy iteration on the linear engine.
 void refine(const DecisionProblem& problem, Estimate& estimate, long bits);
 
+/// The same, but where doubles fail it stops and returns false.
+[[nodiscard]] bool refine_in_doubles(const DecisionProblem& problem, Estimate& estimate, long bits);
+
 /// Policy iteration in fractions, until the residual is 0. An action changes only on a strict
 /// improvement, so ties cannot make it cycle.
 void make_exact(const DecisionProblem& problem, Estimate& estimate, double size_limit);

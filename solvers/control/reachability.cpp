@@ -24,7 +24,8 @@ void prune_dead_ends(const Choices& choices, const Graph& successors, const Grap
                      const std::vector<Index>& owner, std::vector<bool>& allowed) {
   std::vector<Index> exits(choices.state_count());
   for (Index row = 0; row < allowed.size(); ++row) {
-    const bool only_loops = successors[row].size() == 1 && successors[row][0] == owner[row];
+    const bool only_loops =
+        !choices.may_end[row] && successors[row].size() == 1 && successors[row][0] == owner[row];
     if (allowed[row] && !only_loops) ++exits[owner[row]];
   }
   std::vector<Index> dead;
@@ -112,6 +113,22 @@ void choose_toward_end(const Choices& choices, const Graph& successors,
     for (const Index k : entering.edges(state)) {
       credit(entering.target[k], probabilities.empty() ? 0 : probabilities[origins[k]]);
     }
+  }
+}
+
+std::vector<Index> choose_sure_end(const Choices& choices, const Graph& successors,
+                                   std::vector<bool> allowed) {
+  const Graph entering = reversed(successors, choices.state_count());
+  const std::vector<Index> owner = choices.owners();
+  for (;;) {
+    std::vector<Index> chosen(choices.state_count(), no_index);
+    choose_toward_end(choices, successors, allowed, chosen);
+    const std::vector<bool> before = allowed;
+    for (Index row = 0; row < allowed.size(); ++row) {
+      if (chosen[owner[row]] == no_index) allowed[row] = false;
+    }
+    prune_dead_ends(choices, successors, entering, owner, allowed);
+    if (allowed == before) return chosen;
   }
 }
 

@@ -28,6 +28,10 @@ void choose_toward_end(const Choices& choices, const Graph& successors,
                        const std::vector<bool>& allowed, std::vector<Index>& chosen,
                        const std::vector<double>& probabilities = {});
 
+/// By state: an allowed row of a policy that ends with probability 1, or no_index if none does.
+[[nodiscard]] std::vector<Index> choose_sure_end(const Choices& choices, const Graph& successors,
+                                                 std::vector<bool> allowed);
+
 /// By state: whether the policy, from there, can never end.
 [[nodiscard]] std::vector<bool> never_ending(const Choices& choices, const Graph& successors,
                                              const std::vector<Index>& chosen);

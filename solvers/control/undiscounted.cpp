@@ -7,6 +7,7 @@
 #include "rloracle/control/optimise.hpp"
 #include "rloracle/control/quotient.hpp"
 #include "rloracle/core/errors.hpp"
+#include "rloracle/linear/solve.hpp"
 #include "rloracle/values/matrices.hpp"
 #include "rloracle/values/total_reward.hpp"
 
@@ -21,10 +22,17 @@ class TotalReward {
   Optimum solve(const Accuracy& accuracy) const {
     Estimate estimate(quotient_.problem, policy_that_ends());
     try {
+      // Ties that can cycle or dawdle hinder an enclosure. Short fractions settle them soonest;
+      // failing that, more bits tell most ties from small gaps.
       if (!accuracy.is_exact()) {
-        if (auto optimum = enclose(estimate, *accuracy.bits)) return std::move(*optimum);
+        if (auto optimum = enclose(estimate, *accuracy.bits, Effort::doubles))
+          return std::move(*optimum);
+        if (!make_modestly_exact(estimate)) {
+          const long bits = std::max(2 * *accuracy.bits, 128L);
+          if (auto optimum = enclose(estimate, bits, Effort::any)) return std::move(*optimum);
+        }
       }
-      make_exact(quotient_.problem, estimate, accuracy.size_limit);
+      if (estimate.residual != 0) make_exact(quotient_.problem, estimate, accuracy.size_limit);
     } catch (const EndlessGain& gain) {
       refuse(gain.states, "a policy can gain reward for ever");
     }
@@ -34,12 +42,24 @@ class TotalReward {
   }
 
  private:
+  enum class Effort { doubles, any };
+
+  [[nodiscard]] bool make_modestly_exact(Estimate& estimate) const {
+    try {
+      Estimate attempt = estimate;  // one that is cut short has no valid residual
+      make_exact(quotient_.problem, attempt, modest_size);
+      estimate = std::move(attempt);
+      return true;
+    } catch (const TooLarge&) {
+      return false;
+    }
+  }
+
   /// Names the marked states, and all that can reach them.
   [[noreturn]] void refuse(std::vector<bool> states, std::string_view reason) const {
     mark_states_leading_to(whole_.choices, whole_.transitions.pattern(), states);
-    throw DomainError(fmt::format("at discount 1 {}: v* is infinite or undefined in {}. {}", reason,
-                                  name_some(mdp_.states(), marked_indices(states)),
-                                  endless_remedy));
+    throw CycleError(fmt::format("at discount 1 {}: v* is infinite or undefined in {}. {}", reason,
+                                 name_some(mdp_.states(), marked_indices(states)), endless_remedy));
   }
 
   [[nodiscard]] std::vector<Index> policy_that_ends() const {
@@ -65,9 +85,10 @@ class TotalReward {
   /// nothing, in a state where `may_settle` holds.
   [[nodiscard]] std::vector<Index> settling_policy(const std::vector<bool>& allowed,
                                                    const std::vector<bool>& may_settle) const {
-    std::vector<Index> chosen(mdp_.state_count(), no_index);
-    choose_toward_end(whole_.choices, whole_.transitions.pattern(), allowed, chosen);
+    std::vector<Index> chosen =
+        choose_sure_end(whole_.choices, whole_.transitions.pattern(), allowed);
     if (quotient_.loops.empty()) return chosen;
+    choose_toward_end(whole_.choices, whole_.transitions.pattern(), allowed, chosen);
     for (const Index pair : marked_indices(quotient_.loops.stays)) {
       const Index state = mdp_.state_of(pair);
       if (may_settle[state] && chosen[state] == no_index) chosen[state] = pair;
@@ -101,7 +122,8 @@ class TotalReward {
   }
 
   /// A t with t >= 1/2 + P t on each of these rows, under which every policy ends.
-  [[nodiscard]] EnclosureVector step_bound(const std::vector<bool>& allowed) const {
+  [[nodiscard]] std::optional<EnclosureVector> step_bound(const std::vector<bool>& allowed,
+                                                          Effort effort) const {
     const DecisionProblem& problem = quotient_.problem;
     const std::vector<Index> rows = marked_indices(allowed);
     Choices choices;
@@ -113,6 +135,7 @@ class TotalReward {
         std::move(choices), problem.transitions.select(rows),
         gather(over_one_denominator(std::vector<Rational>{1}), std::vector<Index>(rows.size()))};
     Estimate steps(longest);
+    if (effort == Effort::doubles && !refine_in_doubles(longest, steps, 1)) return {};
     refine(longest, steps, 1);
     return std::move(steps.v);
   }
@@ -120,7 +143,7 @@ class TotalReward {
   /// With residual δ and t from the rows within a gap g of the best, u = v + 3 δ t has a backup
   /// strictly below itself: on those rows by t's margin, and on the others once 4 δ max t < g.
   /// Likewise v - 2 δ t is below the chosen policy's values. Empty if those rows can cycle.
-  [[nodiscard]] std::optional<Optimum> enclose(Estimate& estimate, long bits) const {
+  [[nodiscard]] std::optional<Optimum> enclose(Estimate& estimate, long bits, Effort effort) const {
     const DecisionProblem& problem = quotient_.problem;
     const Rational gap = power(2, -bits);
     for (long residual_bits = bits + 12;;) {
@@ -128,13 +151,27 @@ class TotalReward {
       const std::vector<bool> near =
           rows_near_best(problem.choices, estimate.q, estimate.best, gap);
       if (!end_components(problem.choices, problem.transitions.pattern(), near).empty()) return {};
-      const EnclosureVector t = step_bound(near);
+      const std::optional<EnclosureVector> t = step_bound(near, effort);
+      if (!t) return {};
       const Rational slack = 3 * power(2, -residual_bits);
-      const Rational error = slack * t.magnitude();
+      const Rational error = slack * t->magnitude();
       if (2 * error < gap) {
-        return enclosed_optimum(estimate, scaled_sum(slack, t, estimate.v), error);
+        prefer_leaving_loops(estimate, power(2, -residual_bits));
+        return enclosed_optimum(estimate, scaled_sum(slack, *t, estimate.v), error);
       }
       residual_bits += magnitude_bits(error / gap) + 3;
+    }
+  }
+
+  /// Where a way out is as good as stopping, up to the residual, the policy takes it.
+  void prefer_leaving_loops(Estimate& estimate, const Rational& residual) const {
+    for (Index state = 0; state < estimate.chosen.size(); ++state) {
+      Index& chosen = estimate.chosen[state];
+      if (chosen == no_index || quotient_.pair_of[chosen] != no_index) continue;
+      const Rational least = estimate.v[state].lower - residual;
+      for (const Index row : quotient_.problem.choices.rows(state)) {
+        if (quotient_.pair_of[row] != no_index && estimate.q[row].lower >= least) chosen = row;
+      }
     }
   }
 

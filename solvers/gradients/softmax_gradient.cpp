@@ -9,6 +9,46 @@
 #include "rloracle/values/matrices.hpp"
 
 namespace rloracle {
+namespace {
+
+/// The states that an episode can be in at one of its first `horizon` steps.
+std::vector<bool> reached_within(const Graph& successors, const StateDistribution& start,
+                                 std::size_t horizon) {
+  std::vector<bool> reached(start.size());
+  for (Index state = 0; state < start.size(); ++state) reached[state] = start[state] != 0;
+  std::vector<Index> front = marked_indices(reached);
+  for (std::size_t step = 1; step < horizon && !front.empty(); ++step) {
+    for (const Index state : std::exchange(front, {})) {
+      for (const Index next : successors[state]) {
+        if (!reached[next]) front.push_back(next);
+        reached[next] = true;
+      }
+    }
+  }
+  return reached;
+}
+
+/// By pair: its advantage, averaged over the visits. Empty if a visit is not proven positive.
+std::optional<EnclosureVector> mean_advantages(const Mdp& mdp, const Policy& policy,
+                                               const std::vector<bool>& visited,
+                                               const EnclosureVector& gradient,
+                                               const EnclosureVector& occupancy) {
+  std::vector<Enclosure> means = gradient.enclosures();
+  const std::vector<Enclosure> visits = occupancy.enclosures();
+  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
+    const Index state = mdp.state_of(pair);
+    if (!visited[state] || !policy.takes(pair)) {
+      means[pair] = 0;
+    } else if (visits[state].lower > 0) {
+      means[pair] = means[pair] / (visits[state] * policy[pair]);
+    } else {
+      return std::nullopt;
+    }
+  }
+  return EnclosureVector(means);
+}
+
+}  // namespace
 
 EnclosureVector softmax_gradient(const Mdp& mdp, const Policy& policy,
                                  const EnclosureVector& occupancy,
@@ -68,18 +108,19 @@ EnclosureVector softmax_gradient_within(const Mdp& mdp, const Policy& policy,
 
 EnclosureVector natural_gradient_within(const Mdp& mdp, const Policy& policy,
                                         const Rational& discount, const StateDistribution& start,
-                                        std::size_t horizon, double size_limit) {
-  const Accuracy exact{.size_limit = size_limit};
-  std::vector<Rational> mean_advantages =
-      softmax_gradient_within(mdp, policy, discount, start, horizon, exact).midpoints();
-  const std::vector<Rational> visits =
-      occupancy_within(mdp, policy, discount, start, horizon, exact).midpoints();
-  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
-    Rational& entry = mean_advantages[pair];
-    if (entry != 0) entry /= visits[mdp.state_of(pair)] * policy[pair];
+                                        std::size_t horizon, const Accuracy& accuracy) {
+  const std::vector<bool> visited = reached_within(
+      state_transitions(mdp, policy, discount).pattern(), start, discount == 0 ? 1 : horizon);
+  // It divides by occupancies however small, so it adds bits until the quotients are narrow.
+  for (long extra_bits = 64;; extra_bits *= 4) {
+    const Accuracy finer = accuracy.finer(extra_bits);
+    const auto means = mean_advantages(
+        mdp, policy, visited, softmax_gradient_within(mdp, policy, discount, start, horizon, finer),
+        occupancy_within(mdp, policy, discount, start, horizon, finer));
+    if (means && 2 * means->radius() <= accuracy.radius()) {
+      return natural_gradient(mdp, policy, visited, shortened(*means, accuracy.finer(4)));
+    }
   }
-  return natural_gradient(mdp, policy, std::vector<bool>(mdp.state_count(), true),
-                          EnclosureVector(mean_advantages));
 }
 
 }  // namespace rloracle

@@ -25,10 +25,11 @@ namespace rloracle {
                                                       std::size_t horizon,
                                                       const Accuracy& accuracy);
 
-/// F⁺∇J for such episodes. Always exact, since it divides by occupancies however small.
+/// F⁺∇J for such episodes.
 [[nodiscard]] EnclosureVector natural_gradient_within(const Mdp& mdp, const Policy& policy,
                                                       const Rational& discount,
                                                       const StateDistribution& start,
-                                                      std::size_t horizon, double size_limit);
+                                                      std::size_t horizon,
+                                                      const Accuracy& accuracy);
 
 }  // namespace rloracle

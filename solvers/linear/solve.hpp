@@ -6,6 +6,9 @@
 
 namespace rloracle {
 
+/// Up to this an answer is exact by default: about 6 MB of text for v, and a fraction of a second.
+inline constexpr double modest_size = 1e7;
+
 /// An exact answer would be larger than Accuracy::size_limit.
 class TooLarge : public LimitError {
  public:

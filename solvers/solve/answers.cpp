@@ -160,7 +160,7 @@ class Answers {
                                        accuracy_);
       case Quantity::natural_gradient:
         return natural_gradient_within(mdp_, policy(), discount_, *question_.start, horizon,
-                                       accuracy_.size_limit);
+                                       accuracy_);
       default:
         throw std::logic_error("a quantity has no solver");
     }

@@ -18,6 +18,7 @@
 
 #include <fmt/format.h>
 
+#include "rloracle/control/optimal.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/rounded_inputs.hpp"
 #include "rloracle/values/evaluation.hpp"
@@ -117,7 +118,7 @@ Solution solve_rounded(const Mdp& rounded, const Question& question, bool may_ca
                        RationalSolver solver) {
   try {
     return solver(rounded, question, *question.digits);
-  } catch (const DomainError& error) {
+  } catch (const CycleError& error) {
     if (!may_cancel) throw;
     throw DomainError(fmt::format(
         "{}. This was found with the formulas rounded, which can tip a cycle whose rewards cancel",

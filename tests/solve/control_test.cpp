@@ -118,6 +118,37 @@ BOOST_AUTO_TEST_CASE(a_cycle_whose_rewards_cancel_matters_only_if_it_competes) {
   BOOST_TEST(refusal(with_exit(0), {1}).find("undefined in 'a', 'b'") != std::string::npos);
 }
 
+BOOST_AUTO_TEST_CASE(the_policy_ends_surely_where_an_optimal_one_can) {
+  MdpBuilder builder;
+  builder.add("s", "stay", "s", 1, 0).add("trap", "stay", "trap", 1, 0);
+  builder.add("s", "risk", "end", fraction(1, 2), 0).add("s", "risk", "trap", fraction(1, 2), 0);
+  builder.add("s", "walk", "t", 1, 0).add("t", "walk", "end", 1, 0);
+  builder.add("u", "stay", "u", 1, 0).add("u", "walk", "end", 1, 0);
+  const Mdp mdp = std::move(builder).build();
+  const auto action_in = [&](const char* state, const Question& question) {
+    const Index pair = solve(mdp, question).control->chosen[mdp.states().find(state).value()];
+    return mdp.action_of(pair);
+  };
+  const Index walk = mdp.actions().find("walk").value();
+  BOOST_TEST(action_in("s", {1}) == walk);
+  BOOST_TEST(action_in("u", {.discount = 1, .digits = 5}) == walk);
+}
+
+// Both actions reach the prize for sure, but one needs about 2^400 steps.
+BOOST_AUTO_TEST_CASE(tied_actions_may_dawdle) {
+  constexpr int length = 400;
+  MdpBuilder builder;
+  for (int state = 0; state < length; ++state) {
+    const std::string here = std::to_string(state);
+    const std::string next = std::to_string(state + 1);
+    const int prize = state + 1 == length ? 1 : 0;
+    builder.add(here, "on", next, 1, prize).add(here, "slip", next, fraction(1, 2), prize);
+    builder.add(here, "slip", "0", fraction(1, 2), 0);
+  }
+  const Mdp mdp = std::move(builder).build();
+  BOOST_TEST(exact_values(mdp, {1}, Quantity::v)[0] == 1);
+}
+
 BOOST_AUTO_TEST_CASE(a_tiny_endless_gain_is_refused_at_any_accuracy) {
   MdpBuilder builder;
   builder.add("s", "exit", "end", 1, 1).add("s", "loop", "s", 1, power(10, -60));
