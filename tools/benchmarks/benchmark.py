@@ -12,6 +12,7 @@ from report import print_machine
 # Each prints one table, given the parsed options.
 TABLES: dict[str, Callable[[argparse.Namespace], None]] = {
     "exact": solver_tables.exact,
+    "eigen": solver_tables.eigen,
     "exact-control": solver_tables.exact_control,
     "digits": solver_tables.digits,
     "from-file": solver_tables.from_file,

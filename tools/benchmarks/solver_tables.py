@@ -137,6 +137,17 @@ exact = Comparison(
     patience=60,
 )
 
+eigen = Comparison(
+    "The same against Eigen's rational SparseLU alone, run to its end",
+    policy="uniform",
+    digits=0,
+    peers=[who for who in exact.peers if who.name == "Eigen"],
+    families=["grid"],
+    sizes=[1000],
+    pilot_size=300,
+    patience=2000,
+)
+
 exact_control = Comparison(
     "Exact optimal values and actions",
     policy="optimal",

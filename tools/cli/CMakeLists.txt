@@ -8,6 +8,6 @@ set_source_files_properties(program.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(rloracle main.cpp)
-target_link_libraries(rloracle PRIVATE rloracle_cli)
+target_link_libraries(rloracle PRIVATE rloracle_cli rloracle_huge_pages)
 rloracle_reuse_headers(rloracle rloracle_precompiled)
 set_target_properties(rloracle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,1 @@
+add_library(rloracle_huge_pages OBJECT huge_pages.cpp)
