@@ -14,6 +14,7 @@ foreach(folder
     solvers/moments solvers/solve solvers/iterative
     cases
     golden/format golden/verify golden/generate golden/statistics golden/judge
+    golden/claims
     tools/memory tools/cli)
   add_subdirectory(${folder})
 endforeach()

@@ -41,3 +41,20 @@ function(rloracle_library name)
     PRIVATE ${arg_PRIVATE})
   rloracle_reuse_headers(rloracle_${name} rloracle_precompiled)
 endfunction()
+
+# rloracle_embed(NAME extension type output)
+#
+# Builds the data files below the current folder into library NAME. The file `output`, for
+# #include, has an entry type{"stem", "text"} for each.
+function(rloracle_embed name extension type output)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS *.${extension})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(entries "")
+  foreach(file ${files})
+    cmake_path(GET file STEM stem)
+    file(READ ${file} text)
+    string(APPEND entries "${type}{\"${stem}\", R\"data(${text})data\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "@entries@" @ONLY)
+  target_include_directories(rloracle_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()

@@ -43,7 +43,7 @@ void InputFile::advance() {
 }
 
 bool InputFile::extend() {
-  if (std::feof(file_.get()) != 0) return false;
+  if (!file_ || std::feof(file_.get()) != 0) return false;
   const std::size_t had = block_.size();
   const std::size_t wanted = std::max(had, input_block_size);
   block_.resize(had + wanted);

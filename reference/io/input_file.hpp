@@ -12,6 +12,9 @@ class InputFile {
  public:
   /// The path "-" is standard input. Throws InputError if the file cannot be read.
   explicit InputFile(const std::string& path);
+  /// Text that is already in memory.
+  InputFile(std::string name, std::string_view text)
+      : name_(std::move(name)), file_(nullptr, nullptr), size_(text.size()), block_(text) {}
 
   /// Fit for a message.
   [[nodiscard]] const std::string& name() const { return name_; }

@@ -33,12 +33,19 @@ template <class Scalar>
   return reward + discount * later_return;
 }
 
+/// What eq. 6.2 moves the estimate towards.
+template <class Scalar>
+[[nodiscard]] Scalar td_target(const Step<Scalar>& step, const Scalar& discount,
+                               const Variation& variation = {}) {
+  if (!bootstraps(step, variation)) return step.reward;
+  return discounted_return(step.reward, step.next_value, discount);
+}
+
 /// Eq. 6.5.
 template <class Scalar>
 [[nodiscard]] Scalar td_error(const Step<Scalar>& step, const Scalar& discount,
                               const Variation& variation = {}) {
-  if (!bootstraps(step, variation)) return step.reward - step.value;
-  return discounted_return(step.reward, step.next_value, discount) - step.value;
+  return td_target(step, discount, variation) - step.value;
 }
 
 /// The entry's new value: eqs. 6.2, 6.7 and 6.8, which differ only in `next_value`.
@@ -52,6 +59,13 @@ template <class Scalar>
 template <class Scalar>
 [[nodiscard]] Scalar softmax_score(bool taken, const Scalar& probability) {
   return Scalar(taken ? 1 : 0) - probability;
+}
+
+/// Eqs. 13.8, 13.11 and 13.14, whose weights are G, G - b and the TD error.
+template <class Scalar>
+[[nodiscard]] Scalar logit_change(const Scalar& weight, const Scalar& score,
+                                  const Scalar& step_size) {
+  return step_size * weight * score;
 }
 
 /// The w in REINFORCE's Σ w^t (G_t - b(S_t)) ∇log π(A_t | S_t). Section 13.4.

@@ -1,5 +1,5 @@
 rloracle_library(cli
-  USES core io solve iterative cases verify generate judge
+  USES core io solve iterative cases verify generate judge claims
   PRIVATE CLI11::CLI11)
 # CLI11 is the slowest header that we compile, and parsing arguments needs no optimiser.
 set_source_files_properties(program.cpp PROPERTIES

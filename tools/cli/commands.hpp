@@ -22,6 +22,8 @@ Command selfcheck_command();
 
 // catalogue
 Command cases_command();
+Command claims_command();
+Command update_command();
 
 /// In the order of --help.
 inline std::vector<Command> all_commands() {
@@ -42,6 +44,8 @@ inline std::vector<Command> all_commands() {
 
       // catalogue
       cases_command(),
+      claims_command(),
+      update_command(),
   };
 }
 

@@ -1,7 +1,5 @@
 #include "rloracle/cli/inputs.hpp"
 
-#include <filesystem>
-
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,19 +9,13 @@
 #include "rloracle/core/offered.hpp"
 #include "rloracle/io/cell_text.hpp"
 #include "rloracle/io/model_files.hpp"
+#include "rloracle/io/named_policy.hpp"
 
 namespace rloracle::cli {
 namespace {
 
 constexpr long most_digits_asked = 100'000;
 constexpr long longest_horizon_asked = 1'000'000;
-
-bool has_choices(const Mdp& mdp) {
-  for (Index state = 0; state < mdp.state_count(); ++state) {
-    if (mdp.pairs(state).size() > 1) return true;
-  }
-  return false;
-}
 
 std::set<Quantity> quantities_listed(const std::vector<std::string>& lists) {
   std::set<Quantity> chosen;
@@ -87,25 +79,12 @@ Rational discount_argument(const Arguments& arguments, const Model& model) {
 }
 
 std::optional<Policy> policy_argument(const Arguments& arguments, const Model& model) {
-  const std::string name = arguments.text("--policy").value_or("uniform");
-  std::vector<std::string> known = {"uniform", "optimal"};
-  for (const auto& entry : model.policies) known.push_back(printable(entry.first));
   Notices notices;
   if (!arguments.has("--policy") && has_choices(model.mdp)) {
-    notices.push_back(
-        fmt::format("the policy is uniform; --policy takes {} or a file", fmt::join(known, ", ")));
-    print_notices(notices);
+    notices.push_back("the policy is uniform; --policy takes " + policy_choices(model));
   }
-  if (name == "uniform") return Policy::uniform(model.mdp);
-  if (name == "optimal") return std::nullopt;
-  if (model.policies.contains(name)) return model.policies.at(name);
-  std::error_code ignored;
-  if (name != "-" && !std::filesystem::exists(name, ignored)) {
-    throw InputError(
-        fmt::format("there is no policy or file named '{}'; --policy takes {} or a file{}",
-                    printable(name), fmt::join(known, ", "), suggestion(name, known)));
-  }
-  Policy policy = read_policy(name, model.mdp, notices);
+  std::optional<Policy> policy =
+      named_policy(model, arguments.text("--policy").value_or("uniform"), notices);
   print_notices(notices);
   return policy;
 }
