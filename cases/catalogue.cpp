@@ -196,23 +196,20 @@ std::vector<CaseSummary> case_summaries() {
 
 CaseSummary case_summary(std::string_view name) { return summary_of(require_case(name).entry); }
 
-std::vector<CaseParameter> case_parameters(std::string_view name) {
-  return require_case(name).entry.summary.parameters;
-}
-
 Model load_case(std::string_view name) { return build_case(request_for(name)); }
 
 Model load_case(const CaseRecipe& recipe) {
-  if (without_settings(recipe.name) != recipe.name) refuse_name("case", recipe.name);
+  if (without_settings(recipe.name) != recipe.name) {
+    throw InputError("settings go under parameters, and not in the case's name");
+  }
   CaseRequest request = require_case(recipe.name);
   for (const auto& [key, value] : recipe.parameters) apply_number(request, key, to_text(value));
   fill_in_settings(request);
   return build_case(request);
 }
 
-std::optional<CaseRecipe> case_recipe(const std::string& name_or_path) {
-  if (!names_case(name_or_path)) return std::nullopt;
-  const CaseRequest request = request_for(name_or_path);
+std::optional<CaseRecipe> case_recipe(std::string_view name) {
+  const CaseRequest request = request_for(name);
   if (request.settings.map) return std::nullopt;
   return CaseRecipe{request.entry.summary.name, request.settings.numbers};
 }

@@ -26,7 +26,6 @@ struct CaseParameter {
   Rational most;
   bool whole = true;
 };
-[[nodiscard]] std::vector<CaseParameter> case_parameters(std::string_view name);
 
 /// What is known of a case, at its usual settings, without building it.
 struct CaseSummary {
@@ -36,6 +35,8 @@ struct CaseSummary {
   Index states = 0;
   Index actions = 0;
   std::vector<CaseParameter> parameters;
+  /// Settings that the source also uses, such as "slippery=0". Each has golden files too.
+  std::vector<std::string> variants;
   /// Whether it also takes `map=`, with a text map or the path of one.
   bool takes_map = false;
 };
@@ -47,8 +48,8 @@ struct CaseRecipe {
   std::string name;
   std::map<std::string, Rational> parameters;
 };
-/// Empty if load_model would read a file, or if the case is given a map.
-[[nodiscard]] std::optional<CaseRecipe> case_recipe(const std::string& name_or_path);
+/// Empty if the case is given a map.
+[[nodiscard]] std::optional<CaseRecipe> case_recipe(std::string_view name);
 /// Reads no file. A parameter that is left out has its usual value.
 [[nodiscard]] Model load_case(const CaseRecipe& recipe);
 

@@ -100,7 +100,7 @@ std::vector<CaseGenerator> walks() {
             "Sutton and Barto, 2nd ed., Example 6.2",
             7,
             1,
-            {{"states", 5, 1, 1'000'000}, p, seed_parameter()}},
+            {{"states", 5, 1, 1'000'000}, p, seed_parameter()}, {"states=19"}},
            random_walk},
           {{"random-walk-1000", "Jumps of up to 100 over 1000 states; leaving pays -1 or 1",
             "Sutton and Barto, 2nd ed., Example 9.1", 1002, 1},

@@ -104,7 +104,7 @@ std::vector<CaseGenerator> gymnasium_grids() {
         "Sutton and Barto, 2nd ed., Example 6.6, as Gymnasium 1.2.3's CliffWalking-v1",
         48,
         4,
-        {{"slippery", 0, 0, 1}}},
+        {{"slippery", 0, 0, 1}}, {"slippery=1"}},
        cliff_walking,
        {{"CliffWalking-v0"}, {"CliffWalking-v1"}, {"CliffWalkingSlippery-v1", {{"slippery", 1}}}}},
       {{"frozenlake-4x4",
@@ -112,7 +112,7 @@ std::vector<CaseGenerator> gymnasium_grids() {
         "Gymnasium 1.2.3, FrozenLake-v1, without its time limit",
         16,
         4,
-        {ice}},
+        {ice}, {"slippery=0"}},
        frozenlake_4x4,
        {{"FrozenLake-v1"}, {"FrozenLake"}}},
       {{"frozenlake-8x8",
@@ -120,7 +120,7 @@ std::vector<CaseGenerator> gymnasium_grids() {
         "Gymnasium 1.2.3, FrozenLake8x8-v1, without its time limit",
         64,
         4,
-        {ice}},
+        {ice}, {"slippery=0"}},
        frozenlake_8x8,
        {{"FrozenLake8x8-v1"}}}};
 }

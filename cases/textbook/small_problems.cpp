@@ -28,6 +28,10 @@ Model gambler(const CaseSettings& settings) {
   Model model{std::move(builder).build()};
   model.discount = 1;
   model.start = start_in(model.mdp, std::to_string(goal / 2));
+  const Mdp& mdp = model.mdp;
+  const auto stakes_most = [&](Index pair) { return pair == mdp.pairs(mdp.state_of(pair)).back(); };
+  model.policies.emplace("bold", favouring(mdp, stakes_most));
+  model.policies.emplace("timid", favouring(mdp, action_named(mdp, "1")));
   return model;
 }
 
@@ -147,7 +151,7 @@ std::vector<CaseGenerator> small_problems() {
         "Sutton and Barto, 2nd ed., Example 10.2; the start is ours",
         44,
         2,
-        {{"frees_at_once", 1, 0, 1}}},
+        {{"frees_at_once", 1, 0, 1}}, {"frees_at_once=0"}},
        access_control},
       {{.name = "short-corridor", .parameters = {chance_parameter("p", fraction(1, 2))}},
        short_corridor},

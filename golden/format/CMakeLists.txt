@@ -1,1 +1,1 @@
-rloracle_library(format USES core io)
+rloracle_library(format USES core io cases)

@@ -7,6 +7,7 @@
 #include "rloracle/core/offered.hpp"
 #include "rloracle/format/layout.hpp"
 #include "rloracle/format/stated_values.hpp"
+#include "rloracle/format/stored_model.hpp"
 #include "rloracle/io/model_json.hpp"
 
 namespace rloracle {
@@ -148,8 +149,7 @@ void read_certificate(const JsonValue& json, Golden& golden) {
 Golden golden_from_json(const JsonValue& root) {
   require_known_format(root);
   Golden golden;
-  root.at("model").allow_only({"states", "actions", "outcomes"});
-  golden.model = strict_model_from_json(root.at("model"));
+  golden.model.mdp = read_stored_model(root.at("model"));
   const Mdp& mdp = golden.model.mdp;
   golden.question = read_question(root.at("question"), mdp);
 

@@ -1,35 +1,51 @@
 #include "rloracle/generate/catalogue_files.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "rloracle/cases/catalogue.hpp"
-#include "rloracle/core/errors.hpp"
+#include "rloracle/format/stored_model.hpp"
 #include "rloracle/generate/generate.hpp"
+#include "rloracle/solve/solve.hpp"
 
 namespace rloracle {
 namespace {
 
 /// Also kept as enclosures, so that the stored files hold every kind of certificate.
 constexpr std::string_view enclosed_case = "frozenlake-4x4";
+constexpr std::size_t longest_exact_file = 500'000;
+constexpr Index most_pairs_with_gradient = 1000;
 
-void add_case_files(std::vector<CatalogueFile>& files, const std::string& name) {
-  const Model model = load_case(name);
-  std::map<std::string, std::optional<Policy>> policies(model.policies.begin(),
-                                                        model.policies.end());
+/// Exact where that is short. The limits keep the stored files small.
+std::string catalogue_text(const Mdp& mdp, Question question, const CaseRecipe& recipe) {
+  question.quantities = default_golden_quantities(question);
+  if (mdp.pair_count() > most_pairs_with_gradient) question.quantities.erase(Quantity::gradient);
+  if (mdp.outcome_count() > most_stored_case_outcomes) question.digits = default_digits;
+  Sink sink;
+  if (write_golden(sink, mdp, question, recipe) || sink.text().size() <= longest_exact_file) {
+    return sink.text();
+  }
+  question.digits = default_digits;
+  return catalogue_text(mdp, question, recipe);
+}
+
+void add_case_files(std::vector<CatalogueFile>& files, const std::string& name, std::string suffix) {
+  const CaseRecipe recipe = case_recipe(name).value();
+  const Model model = load_case(recipe);
+  std::ranges::replace(suffix, '=', '-');
+  std::map<std::string, std::optional<Policy>> policies;
+  if (suffix.empty()) policies.insert(model.policies.begin(), model.policies.end());
   policies.emplace("uniform", Policy::uniform(model.mdp));
-  policies.emplace("optimal", std::nullopt);
+  if (model.mdp.actions().size() > 1) policies.emplace("optimal", std::nullopt);
   for (const auto& [label, policy] : policies) {
     Question question{model.discount.value_or(1), policy, model.start};
-    question.quantities = default_golden_quantities(question);
-    try {
-      files.push_back({fmt::format("{}/{}.json", name, label), generate_golden(model, question)});
-    } catch (const DomainError&) {
-      continue;  // this policy has no finite values
-    }
+    question.average = !model.discount;
+    const std::string stem = fmt::format("{}/{}{}", recipe.name, label, suffix);
+    files.push_back({stem + ".json", catalogue_text(model.mdp, question, recipe)});
     if (name != enclosed_case) continue;
-    question.digits = 30;
-    files.push_back(
-        {fmt::format("{}/{}-digits.json", name, label), generate_golden(model, question)});
+    question.digits = default_digits;
+    files.push_back({stem + "-digits.json", catalogue_text(model.mdp, question, recipe)});
   }
 }
 
@@ -37,7 +53,12 @@ void add_case_files(std::vector<CatalogueFile>& files, const std::string& name) 
 
 std::vector<CatalogueFile> catalogue_files() {
   std::vector<CatalogueFile> files;
-  for (const std::string& name : case_names()) add_case_files(files, name);
+  for (const CaseSummary& summary : case_summaries()) {
+    add_case_files(files, summary.name, "");
+    for (const std::string& variant : summary.variants) {
+      add_case_files(files, summary.name + ":" + variant, "-" + variant);
+    }
+  }
   return files;
 }
 

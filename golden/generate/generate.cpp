@@ -6,6 +6,7 @@
 #include "rloracle/core/rounded_inputs.hpp"
 #include "rloracle/format/layout.hpp"
 #include "rloracle/format/solution_json.hpp"
+#include "rloracle/format/stored_model.hpp"
 #include "rloracle/generate/certified_solution.hpp"
 #include "rloracle/io/model_json.hpp"
 #include "rloracle/moments/moments.hpp"
@@ -142,7 +143,7 @@ std::set<Quantity> default_golden_quantities(const Question& question) {
   return chosen;
 }
 
-std::optional<long> write_golden(Sink& sink, const Mdp& mdp, const Question& asked) {
+std::optional<long> write_golden(Sink& sink, const Mdp& mdp, const Question& asked, const std::optional<CaseRecipe>& recipe) {
   Question question = asked;
   if (asked.average) question.discount = 1;
   if (!asked.exact && !asked.digits &&
@@ -167,7 +168,7 @@ std::optional<long> write_golden(Sink& sink, const Mdp& mdp, const Question& ask
   }
   if (has_moments && question.policy) write_visit_tables(json, mdp, question);
   json.end_object();
-  write_json(json.key("model"), mdp);
+  write_stored_model(json.key("model"), mdp, recipe);
   json.end_object();
   return question.digits;
 }

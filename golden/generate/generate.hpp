@@ -3,6 +3,7 @@
 #include <set>
 #include <string>
 
+#include "rloracle/cases/catalogue.hpp"
 #include "rloracle/core/model.hpp"
 #include "rloracle/core/solution.hpp"
 #include "rloracle/io/output_file.hpp"
@@ -16,7 +17,8 @@ namespace rloracle {
 /// verify proves. Throws what `solve` throws.
 [[nodiscard]] std::string generate_golden(const Model& model, const Question& question);
 
-/// The same, streamed. Returns the file's digits, or nothing if it is exact.
-std::optional<long> write_golden(Sink& sink, const Mdp& mdp, const Question& question);
+/// The same, streamed. Returns the file's digits, or nothing if it is exact. Given the recipe that
+/// built it, a huge model is stored by name.
+std::optional<long> write_golden(Sink& sink, const Mdp& mdp, const Question& question, const std::optional<CaseRecipe>& recipe = std::nullopt);
 
 }  // namespace rloracle

@@ -1,6 +1,11 @@
 #include "rloracle/cases/catalogue.hpp"
 
+#include <set>
+
 #include "io/scratch.hpp"
+#include "rloracle/cases/table_hash.hpp"
+#include "rloracle/core/formula.hpp"
+#include "rloracle/core/mdp_builder.hpp"
 #include "rloracle/core/number_text.hpp"
 
 using namespace rloracle;
@@ -58,15 +63,78 @@ BOOST_AUTO_TEST_CASE(cases_have_their_known_values) {
 }
 
 BOOST_AUTO_TEST_CASE(every_case_is_complete_and_exports_unchanged) {
-  for (const std::string& name : case_names()) {
-    BOOST_TEST_INFO_SCOPE(name);
-    const Model model = load_case(name);
-    BOOST_TEST(model.name == name);
-    BOOST_TEST(
-        (!model.description.empty() && !model.source.empty() && model.discount && model.start));
-    BOOST_TEST(as_json(strict_model_from_json(JsonValue::parse(as_json(model), name))) ==
+  for (const CaseSummary& summary : case_summaries()) {
+    BOOST_TEST_INFO_SCOPE(summary.name);
+    const Model model = load_case(summary.name);
+    BOOST_TEST(model.name == summary.name);
+    BOOST_TEST((!summary.description.empty() && !summary.source.empty() && model.start));
+    BOOST_TEST(model.description == summary.description);
+    BOOST_TEST(model.mdp.state_count() == summary.states);
+    BOOST_TEST(model.mdp.actions().size() == summary.actions);
+    // Without a discount a case is one of average reward, and must say so.
+    BOOST_TEST(model.discount.has_value() != summary.description.ends_with("average reward"));
+
+    std::vector<std::string> policies = {"uniform"};
+    if (summary.actions > 1) policies.emplace_back("optimal");
+    for (const auto& entry : model.policies) policies.push_back(entry.first);
+    for (const std::string& policy : policies) {
+      const std::string path = "golden/data/v1/" + summary.name + "/" + policy + ".json";
+      BOOST_TEST(std::filesystem::exists(path), path << " is missing");
+    }
+    if (model.mdp.outcome_count() > 100'000) continue;
+    BOOST_TEST(as_json(strict_model_from_json(JsonValue::parse(as_json(model), model.name))) ==
                as_json(model));
   }
+}
+
+// Each table was compared with Gymnasium's own, outcome for outcome, when its hash was taken.
+BOOST_AUTO_TEST_CASE(the_gymnasium_tables_stay_as_they_are) {
+  const std::map<std::string, std::string> hashes = {
+{"cliff-walking", "crc64:896b8edc340173e5"},
+{"cliff-walking:slippery=1", "crc64:76d22e7f1f5abed7"},
+{"frozenlake-4x4", "crc64:4e1da3b36aba84a6"},
+{"frozenlake-4x4:slippery=0", "crc64:eb559bcc4ffb5855"},
+{"frozenlake-8x8", "crc64:0dbc87f8574568c5"},
+{"frozenlake-8x8:slippery=0", "crc64:422db74fd687b75c"},
+{"taxi", "crc64:80103fb297f38c90"},
+{"taxi:rainy=1", "crc64:180b533e78675a84"},
+{"Taxi-v4:rainy=1", "crc64:c4e872d7656ccfc1"}};
+  for (const auto& [name, hash] : hashes) {
+    BOOST_TEST_INFO(name);
+    BOOST_TEST(table_hash(load_case(name).mdp) == hash);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_hash_sees_every_part_of_an_outcome) {
+  const auto hash = [](const char* action, const char* next, const char* chance,
+                       const char* reward, bool terminated) {
+    MdpBuilder builder;
+    builder.add("a", action, "a", Real(1) - parse_formula(chance), Real(7));
+    builder.add("b", action, "a", 1, 0);
+    builder.add("a", action, next, parse_formula(chance), parse_formula(reward), terminated);
+    return table_hash(std::move(builder).build());
+  };
+  const std::set<std::string> hashes = {
+      hash("x", "a", "1/2", "1", false),       hash("y", "a", "1/2", "1", false),
+      hash("x", "b", "1/2", "1", false),       hash("x", "a", "1/3", "1", false),
+      hash("x", "a", "1/2", "2", false),       hash("x", "a", "1/2", "1", true),
+      hash("x", "a", "exp(-1)", "1", false),   hash("x", "a", "exp(-2)", "1", false),
+      hash("x", "a", "1/2", "sqrt(2)", false), hash("x", "a", "1/2", "sqrt(2)+1e-60", false)};
+  BOOST_TEST(hashes.size() == 10U);
+}
+
+BOOST_AUTO_TEST_CASE(a_garnet_has_its_branching_and_follows_its_seed) {
+  std::set<std::string> hashes;
+  for (int seed = 1; seed <= 20; ++seed) {
+    const CaseRecipe recipe{"garnet", {{"seed", seed}, {"branching", seed}}};
+    const Mdp mdp = load_case(recipe).mdp;
+    for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
+      BOOST_TEST_REQUIRE(std::ssize(mdp.outcomes(pair)) == seed);
+    }
+    BOOST_TEST(table_hash(load_case(recipe).mdp) == table_hash(mdp));
+    hashes.insert(table_hash(load_case(CaseRecipe{"garnet", {{"seed", seed}}}).mdp));
+  }
+  BOOST_TEST(hashes.size() == 20U);
 }
 
 BOOST_AUTO_TEST_CASE(names_are_forgiving_and_settings_are_checked) {

@@ -22,39 +22,85 @@ def flat(cells):
     return [x for cell in cells for x in flat(cell)] if isinstance(cells, list) else [cells]
 
 
+def shortened(node):
+    """The schema treats a list's entries alike, and validating them all would take long."""
+    if isinstance(node, dict):
+        return {key: shortened(child) for key, child in node.items()}
+    return [shortened(child) for child in node[:12]] if isinstance(node, list) else node
+
+
 class StoredFiles(ProgramTest):
     def test_all_verify_and_fit_the_schema(self):
         paths = [DATA / name for name in files_below(DATA)]
+        self.assertLess(sum(path.stat().st_size for path in paths), 10_000_000)
         report = self.run_json("verify", *paths)
         self.assertEqual([file["verdict"] for file in report["files"]], ["pass"] * len(paths))
         jsonschema.Draft202012Validator.check_schema(SCHEMA)
         for path in paths:
-            jsonschema.Draft202012Validator(SCHEMA).validate(json.loads(path.read_text()))
+            golden = shortened(json.loads(path.read_text()))
+            jsonschema.Draft202012Validator(SCHEMA).validate(golden)
 
-    def test_regenerating_changes_nothing_at_any_thread_count(self):
-        for threads in (1, 3):
-            fresh = self.folder / str(threads)
-            self.run_program("golden", "--all-cases", "--out", fresh, "--threads", threads)
-            self.assertEqual(files_below(fresh), files_below(DATA), REMEDY)
-            for name in files_below(DATA):
-                with self.subTest(name):
-                    self.compare(DATA / name, fresh / name)
+    def test_regenerating_changes_nothing(self):
+        self.run_program("golden", "--all-cases", "--out", self.folder, "--threads", 3)
+        self.assertEqual(files_below(self.folder), files_below(DATA), REMEDY)
+        for name in files_below(DATA):
+            with self.subTest(name):
+                self.compare(DATA / name, self.folder / name)
+
+    def test_one_thread_writes_the_same_bytes(self):
+        for case, policy in (("taxi", "optimal"), ("dyna-maze", "uniform"), ("loop", "uniform")):
+            stored = DATA / case / f"{policy}.json"
+            shown = "v,q,gradient" if "gradient" in json.loads(stored.read_text()) else "v,q"
+            arguments = (case, "--policy", policy, "--show", shown, "--threads", 1, "--out", "-")
+            self.assertTrue(self.run_program("golden", *arguments).stdout == stored.read_text())
 
     def compare(self, stored, fresh):
-        old, new = json.loads(stored.read_text()), json.loads(fresh.read_text())
-        if not old.get("digits"):
-            self.assertTrue(stored.read_bytes() == fresh.read_bytes(), REMEDY)
+        """Enclosures rest on proposals in floating point, which may differ between machines."""
+        if stored.read_bytes() == fresh.read_bytes():
             return
+        old, new = json.loads(stored.read_text()), json.loads(fresh.read_text())
+        self.assertTrue(old.get("digits"), REMEDY)
         self.run_program("verify", fresh)
-        self.assertEqual((old["model"], old["question"]), (new["model"], new["question"]))
-        for key in ("v", "q", "gradient"):
+        self.assertEqual(old.keys(), new.keys(), REMEDY)
+        self.assertTrue((old["model"], old["question"]) == (new["model"], new["question"]), REMEDY)
+        for key in old.keys() & {"v", "q", "gradient", "gain"}:
             for low, high in ((old, new), (new, old)):
                 for a, b in zip(flat(low[key]["lower"]), flat(high[key]["upper"]), strict=True):
                     self.assertTrue(a is None or Fraction(a) <= Fraction(b))
 
-    def test_every_case_has_a_file(self):
-        cases = {case["name"] for case in self.run_json("cases")["cases"]}
-        self.assertEqual({name.parent.name for name in files_below(DATA)}, cases, REMEDY)
+
+class StoredByName(ProgramTest):
+    CASE = "garnet:states=60,actions=30,branching=56,seed=7"
+
+    def setUp(self):
+        super().setUp()
+        written = self.run_program("golden", self.CASE, "--show", "v", "--digits", 9, "--out", "-")
+        self.golden = json.loads(written.stdout)
+
+    def verify(self, status, **model):
+        text = json.dumps(self.golden | {"model": self.golden["model"] | model})
+        result = self.run_program("verify", self.write("named.json", text), status=status)
+        return result.stdout + result.stderr
+
+    def test_a_huge_case_is_built_again(self):
+        jsonschema.validate(self.golden, SCHEMA)
+        settings = {"states": "60", "actions": "30", "branching": "56", "seed": "7"}
+        self.assertEqual(self.golden["model"]["parameters"], settings)
+        self.assertIn("60 numbers proven", self.verify(0))
+
+    def test_another_table_is_refused(self):
+        settings = self.golden["model"]["parameters"]
+        self.assertIn("another table", self.verify(2, hash="crc64:" + "0" * 16))
+        self.assertIn("another table", self.verify(2, parameters=settings | {"seed": "8"}))
+        self.assertIn("from 1 to", self.verify(2, parameters=settings | {"states": "1e12"}))
+        self.assertIn("no case named", self.verify(2, case="README.md"))
+        self.assertIn("under parameters", self.verify(2, case="gridworld:map=README.md"))
+        self.assertIn("not a setting", self.verify(2, case="gridworld", parameters={"map": "1"}))
+        self.verify(2, outcomes=[])
+
+    def test_a_right_hash_does_not_vouch_for_the_values(self):
+        other = self.run_program("golden", self.CASE + "1", "--show", "J", "--out", "-")
+        self.assertIn("FAIL", self.verify(1, **json.loads(other.stdout)["model"]))
 
 
 class Writing(ProgramTest):

@@ -52,11 +52,26 @@ def evaluate(table, policy, discount):
 class StoredValues(unittest.TestCase):
     def test_v_and_q(self):
         goldens = {path: json.loads(path.read_text()) for path in FILES}
-        exact = {path: golden for path, golden in goldens.items() if "exact" in golden["v"]}
-        self.assertGreater(len(exact), 10)
+        exact = {path: golden for path, golden in goldens.items() if "exact" in golden.get("v", {})}
+        self.assertGreater(len(exact), 70)
         for path, golden in exact.items():
             with self.subTest(path):
                 self.confirm(golden)
+
+    def test_average_reward(self):
+        """With one recurrent class, g + h = r + Ph settles the gain g."""
+        goldens = [json.loads(path.read_text()) for path in FILES]
+        average = [golden for golden in goldens if "exact" in golden.get("gain", {})]
+        self.assertGreater(len(average), 4)
+        for golden in average:
+            table = outcomes_by_pair(golden["model"])
+            (gain,) = map(Fraction, set(golden["gain"]["exact"]))
+            h = dict(zip(golden["states"], map(Fraction, golden["bias"]["exact"]), strict=True))
+            for s, shares in policy_of(golden, table).items():
+                q = {a: sum(p * (r + h[to]) for to, p, r in rows) for a, rows in table[s].items()}
+                self.assertEqual(gain + h[s], sum(share * q[a] for a, share in shares.items()))
+                if golden["question"]["policy"] == "optimal":
+                    self.assertEqual(gain + h[s], max(q.values()))
 
     def confirm(self, golden):
         table = outcomes_by_pair(golden["model"])

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "rloracle/cases/catalogue.hpp"
 #include "rloracle/core/formula.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/generate/generate.hpp"
@@ -38,66 +39,6 @@ Question disguised(const Mdp& mdp, Question question) {
   }
   question.policy = Policy::of_reals(mdp, shares);
   return question;
-}
-
-/// One site of Jack's car rental, by its stock in the morning.
-struct RentalSite {
-  static constexpr int places = 21;
-
-  RentalSite(int requests, int returns) : evening(places, std::vector<Real>(places, Real())) {
-    const auto capped = [](int mean, int count, int cap) {
-      return (count < cap ? poisson : poisson_tail)(Real(mean), count);
-    };
-    for (int stock = 0; stock < places; ++stock) {
-      takings.emplace_back();
-      for (int rented = 0; rented <= stock; ++rented) {
-        const Real chance = capped(requests, rented, stock);
-        takings[stock] = takings[stock] + Real(10 * rented) * chance;
-        const int left = stock - rented;
-        for (int cars = left; cars < places; ++cars) {
-          evening[stock][cars] =
-              evening[stock][cars] + chance * capped(returns, cars - left, places - 1 - left);
-        }
-      }
-    }
-  }
-
-  std::vector<std::vector<Real>> evening;
-  std::vector<Real> takings;
-};
-
-/// State 21 n1 + n2.
-Mdp jacks_car_rental() {
-  constexpr int places = RentalSite::places;
-  constexpr int count = places * places;
-  const RentalSite first(3, 3);
-  const RentalSite second(4, 2);
-  MdpBuilder builder;
-  std::vector<Index> chances;
-  for (int from = 0; from < count; ++from) {
-    builder.states.intern(std::to_string(from));
-    for (int to = 0; to < count; ++to) {
-      chances.push_back(builder.probabilities.intern_real(
-          first.evening[from / places][to / places] * second.evening[from % places][to % places]));
-    }
-  }
-  for (int state = 0; state < count; ++state) {
-    const int here = state / places;
-    const int there = state % places;
-    for (int moved = -std::min(5, there); moved <= std::min(5, here); ++moved) {
-      const int x = std::min(here - moved, places - 1);
-      const int y = std::min(there + moved, places - 1);
-      const Index action = builder.actions.intern(std::to_string(moved));
-      const Index reward = builder.rewards.intern_real(first.takings[x] + second.takings[y] -
-                                                       Real(2 * std::abs(moved)));
-      for (Index next = 0; next < count; ++next) {
-        builder.rows.push_back({Index(state),
-                                action,
-                                {next, chances[(x * places + y) * count + next], reward, false}});
-      }
-    }
-  }
-  return std::move(builder).build();
 }
 
 }  // namespace
@@ -157,7 +98,7 @@ BOOST_AUTO_TEST_CASE(a_built_formula_reads_back_from_its_text) {
 
 // Sutton and Barto, example 4.2, with no tail cut; the values are from a separate interval solve.
 BOOST_AUTO_TEST_CASE(jacks_car_rental_has_its_known_values_and_policy) {
-  const Mdp mdp = jacks_car_rental();
+  const Mdp mdp = load_case("car-rental").mdp;
   const Solution solution = solve(mdp, {.discount = fraction(9, 10)});
   const auto check = [&](Index here, Index there, const char* value, const char* moved) {
     const Index state = 21 * here + there;

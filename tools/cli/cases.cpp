@@ -3,6 +3,7 @@
 
 #include "rloracle/cases/catalogue.hpp"
 #include "rloracle/cli/commands.hpp"
+#include "rloracle/cli/inputs.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/io/cell_text.hpp"
@@ -33,6 +34,7 @@ void list_cases_as_json(Sink& sink) {
     json.begin_object().member("name", entry.name).member("description", entry.description);
     json.member("source", entry.source).member("states", entry.states);
     json.member("actions", entry.actions);
+    json.key("variants").array(entry.variants);
     json.key("parameters").begin_object(JsonWriter::one_line);
     for (const CaseParameter& parameter : entry.parameters) {
       json.member(parameter.name, parameter.usual);
@@ -103,19 +105,38 @@ std::string export_format(const Arguments& arguments) {
   return format.empty() && out.ends_with(".json") ? "json" : format;
 }
 
+/// A huge model's formulas would fill gigabytes, so they are rounded unasked.
+Model model_to_export(const Arguments& arguments) {
+  constexpr std::size_t most_outcomes_with_formulas = 100'000;
+  constexpr long usual_digits = 20;
+  constexpr long most_digits = 100;
+  const std::optional<long> asked = arguments.count("--digits", 1, most_digits);
+  Model model = load_case(arguments.text("CASE").value());
+  if (model.mdp.is_exact()) return model;
+  if (!asked && model.mdp.outcome_count() <= most_outcomes_with_formulas) return model;
+  const long digits = asked.value_or(usual_digits);
+  model.mdp = model.mdp.rounded(digits * 10 / 3 + 1);
+  Notices notices = {fmt::format("each formula is written as a fraction within a relative 1e-{}", digits)};
+  print_notices(notices);
+  return model;
+}
+
 Status run_cases(const Arguments& arguments) {
   const std::string format = export_format(arguments);
   const std::optional<std::string> name = arguments.text("CASE");
+  if (arguments.has("--digits") && (!name || format.empty())) {
+    throw InputError("--digits is for an export, as in: rloracle cases growth --export csv --digits 20");
+  }
   OutputFile output(arguments.text("--out").value_or("-"));
   if (!name) {
     format.empty() ? list_cases(output) : list_cases_as_json(output);
   } else if (format.empty()) {
     show_case(output, load_case(*name), case_summary(*name));
   } else if (format == "csv") {
-    write_csv(output, load_case(*name).mdp);
+    write_csv(output, model_to_export(arguments).mdp);
   } else {
     JsonWriter json(output);
-    write_json(json, load_case(*name));
+    write_json(json, model_to_export(arguments));
   }
   output.commit();
   return Status::success;
@@ -128,6 +149,7 @@ Command cases_command() {
           "List the built-in models, or show or export one",
           {{"CASE", "Such as six-cell or random-walk:states=19"},
            {"--export", "csv for the table of outcomes, or json for the whole model"},
+           {"--digits", "Export irrational numbers as fractions with this many right digits"},
            {"--out", "Write to this file"}},
           run_cases};
 }

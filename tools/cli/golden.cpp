@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "rloracle/cases/catalogue.hpp"
 #include "rloracle/cli/commands.hpp"
 #include "rloracle/cli/inputs.hpp"
 #include "rloracle/core/errors.hpp"
@@ -43,7 +44,8 @@ std::vector<std::string> write_one(const Arguments& arguments) {
   Question question = question_argument(arguments, model);
   if (!arguments.has("--show")) question.quantities = default_golden_quantities(question);
   OutputFile output(path);
-  const std::optional<long> digits = write_golden(output, model.mdp, question);
+  const std::string name = *arguments.text("MODEL");
+  const std::optional<long> digits = write_golden(output, model.mdp, question, names_case(name) ? case_recipe(name) : std::nullopt);
   output.commit();
   if (digits && !question.digits) {
     Notices notices = {
