@@ -44,7 +44,7 @@ class CasesCommand(ProgramTest):
     def test_formulas_can_be_exported_as_fractions(self):
         formulas = self.run_json("cases", "growth")["outcomes"]
         fractions = self.run_json("cases", "growth", "--digits", 25)["outcomes"]
-        self.assertIn("sqrt(2)", [row[4] for row in formulas])
+        self.assertIn("2^(1/2)", [row[4] for row in formulas])
         for stock, stored, _, _, utility, _ in fractions:
             eaten = int(stock) - int(stored)
             self.assertLessEqual(abs(Fraction(utility) ** 2 - eaten), Fraction(2 * eaten, 10**25))
