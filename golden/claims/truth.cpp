@@ -8,6 +8,7 @@
 #include "rloracle/claims/best_probability.hpp"
 #include "rloracle/claims/exact_runs.hpp"
 #include "rloracle/claims/policy_change.hpp"
+#include "rloracle/claims/policy_count.hpp"
 #include "rloracle/claims/single_update.hpp"
 #include "rloracle/core/accuracy.hpp"
 #include "rloracle/core/errors.hpp"
@@ -243,14 +244,9 @@ class Inquiry {
   }
 
   Enclosure policies() {
-    const Question question{
-        .discount = discount(), .policy = fixed_policy(), .digits = default_digits};
+    const Policy& first = fixed_policy();
     require_all_used();
-    const IterationResult result = iterate_policies(mdp_, question, {});
-    if (result.status != IterationStatus::converged) {
-      throw DomainError("policy iteration from that policy does not reach an optimal one");
-    }
-    return Rational(1 + std::ranges::count_if(result.changes, [](std::size_t n) { return n > 0; }));
+    return Rational(policy_count(mdp_, discount(), first));
   }
 
   Enclosure arrival() {
