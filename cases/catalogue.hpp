@@ -35,7 +35,7 @@ struct CaseSummary {
   Index states = 0;
   Index actions = 0;
   std::vector<CaseParameter> parameters;
-  /// Settings that the source also uses, such as "slippery=0". Each has golden files too.
+  /// Settings that the source also uses, such as "slippery=0". Each has a golden file too.
   std::vector<std::string> variants;
   /// Whether it also takes `map=`, with a text map or the path of one.
   bool takes_map = false;

@@ -30,14 +30,15 @@ std::string catalogue_text(const Mdp& mdp, Question question, const CaseRecipe& 
   return catalogue_text(mdp, question, recipe);
 }
 
-void add_case_files(std::vector<CatalogueFile>& files, const std::string& name, std::string suffix) {
+void add_case_files(std::vector<CatalogueFile>& files, const std::string& name,
+                    std::string suffix) {
   const CaseRecipe recipe = case_recipe(name).value();
   const Model model = load_case(recipe);
   std::ranges::replace(suffix, '=', '-');
   std::map<std::string, std::optional<Policy>> policies;
-  if (suffix.empty()) policies.insert(model.policies.begin(), model.policies.end());
-  policies.emplace("uniform", Policy::uniform(model.mdp));
   if (model.mdp.actions().size() > 1) policies.emplace("optimal", std::nullopt);
+  if (suffix.empty() || policies.empty()) policies.emplace("uniform", Policy::uniform(model.mdp));
+  if (suffix.empty()) policies.insert(model.policies.begin(), model.policies.end());
   for (const auto& [label, policy] : policies) {
     Question question{model.discount.value_or(1), policy, model.start};
     question.average = !model.discount;

@@ -1,4 +1,4 @@
-"""Values that no source prints. Each was worked out apart from this project, from the definition."""
+"""Values that no source prints. Each was worked out from the definition, by other code."""
 
 import json
 import unittest
