@@ -153,8 +153,9 @@ Golden golden_from_json(const JsonValue& root) {
   const Mdp& mdp = golden.model.mdp;
   golden.question = read_question(root.at("question"), mdp);
 
-  std::vector<std::string> keys = {"format", "version", "question", "states",     "actions",
-                                   "digits", "moments", "model",    "certificate"};
+  std::vector<std::string> keys = {"format", "version", "question", "states",      "actions",
+                                   "digits", "moments", "model",    "certificate", "probe"};
+  if (const auto probe = root.find("probe")) golden.model.probe = probe_from_json(*probe, mdp);
   for (const QuantityInfo& kind : quantities) keys.emplace_back(kind.name);
   if (!golden.question.policy) keys.insert(keys.end(), {"optimal_actions", "policy", "loss_bound"});
   root.allow_only(keys);

@@ -18,16 +18,17 @@ constexpr std::size_t longest_exact_file = 500'000;
 constexpr Index most_pairs_with_gradient = 1000;
 
 /// Exact where that is short. The limits keep the stored files small.
-std::string catalogue_text(const Mdp& mdp, Question question, const CaseRecipe& recipe) {
+std::string catalogue_text(const Model& model, Question question, const CaseRecipe& recipe) {
+  const Mdp& mdp = model.mdp;
   question.quantities = default_golden_quantities(question);
   if (mdp.pair_count() > most_pairs_with_gradient) question.quantities.erase(Quantity::gradient);
   if (mdp.outcome_count() > most_stored_case_outcomes) question.digits = default_digits;
   Sink sink;
-  if (write_golden(sink, mdp, question, recipe) || sink.text().size() <= longest_exact_file) {
+  if (write_golden(sink, model, question, recipe) || sink.text().size() <= longest_exact_file) {
     return sink.text();
   }
   question.digits = default_digits;
-  return catalogue_text(mdp, question, recipe);
+  return catalogue_text(model, question, recipe);
 }
 
 void add_case_files(std::vector<CatalogueFile>& files, const std::string& name,
@@ -43,10 +44,10 @@ void add_case_files(std::vector<CatalogueFile>& files, const std::string& name,
     Question question{model.discount.value_or(1), policy, model.start};
     question.average = !model.discount;
     const std::string stem = fmt::format("{}/{}{}", recipe.name, label, suffix);
-    files.push_back({stem + ".json", catalogue_text(model.mdp, question, recipe)});
+    files.push_back({stem + ".json", catalogue_text(model, question, recipe)});
     if (name != enclosed_case) continue;
     question.digits = default_digits;
-    files.push_back({stem + "-digits.json", catalogue_text(model.mdp, question, recipe)});
+    files.push_back({stem + "-digits.json", catalogue_text(model, question, recipe)});
   }
 }
 

@@ -143,7 +143,9 @@ std::set<Quantity> default_golden_quantities(const Question& question) {
   return chosen;
 }
 
-std::optional<long> write_golden(Sink& sink, const Mdp& mdp, const Question& asked, const std::optional<CaseRecipe>& recipe) {
+std::optional<long> write_golden(Sink& sink, const Model& model, const Question& asked,
+                                 const std::optional<CaseRecipe>& recipe) {
+  const Mdp& mdp = model.mdp;
   Question question = asked;
   if (asked.average) question.discount = 1;
   if (!asked.exact && !asked.digits &&
@@ -168,6 +170,7 @@ std::optional<long> write_golden(Sink& sink, const Mdp& mdp, const Question& ask
   }
   if (has_moments && question.policy) write_visit_tables(json, mdp, question);
   json.end_object();
+  if (model.probe) write_json(json.key("probe"), mdp, *model.probe);
   write_stored_model(json.key("model"), mdp, recipe);
   json.end_object();
   return question.digits;
@@ -175,7 +178,7 @@ std::optional<long> write_golden(Sink& sink, const Mdp& mdp, const Question& ask
 
 std::string generate_golden(const Model& model, const Question& question) {
   Sink sink;
-  write_golden(sink, model.mdp, question);
+  write_golden(sink, model, question);
   return sink.text();
 }
 

@@ -19,6 +19,7 @@ namespace rloracle {
 
 /// The same, streamed. Returns the file's digits, or nothing if it is exact. Given the recipe that
 /// built it, a huge model is stored by name.
-std::optional<long> write_golden(Sink& sink, const Mdp& mdp, const Question& question, const std::optional<CaseRecipe>& recipe = std::nullopt);
+std::optional<long> write_golden(Sink& sink, const Model& model, const Question& question,
+                                 const std::optional<CaseRecipe>& recipe = std::nullopt);
 
 }  // namespace rloracle

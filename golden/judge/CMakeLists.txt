@@ -1,1 +1,1 @@
-rloracle_library(judge USES statistics moments sampling)
+rloracle_library(judge USES statistics moments sampling solve cases format)

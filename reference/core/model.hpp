@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rloracle/core/policy.hpp"
+#include "rloracle/core/settings.hpp"
 
 namespace rloracle {
 
@@ -24,6 +25,8 @@ struct Model {
   /// By state, all of one length; or empty.
   std::vector<std::vector<Rational>> features;
   GridLayout grid;
+  /// The default settings of checks on this model.
+  std::optional<Settings> probe;
 };
 
 /// Lines that tell the user how their input was taken; the command line prints them on standard

@@ -27,4 +27,8 @@ void write_json(JsonWriter& json, const Mdp& mdp, const Policy& policy);
 [[nodiscard]] StateDistribution strict_start_from_json(const JsonValue& json, const Mdp& mdp);
 void write_json(JsonWriter& json, const Mdp& mdp, const StateDistribution& start);
 
+/// A model's `probe` object.
+[[nodiscard]] Settings probe_from_json(const JsonValue& json, const Mdp& mdp);
+void write_json(JsonWriter& json, const Mdp& mdp, const Settings& probe);
+
 }  // namespace rloracle

@@ -197,7 +197,7 @@ GridLayout json_grid(const JsonValue& json, const Mdp& mdp) {
 
 Model json_model(const JsonValue& json, Notices* notices) {
   json.allow_only({"name", "description", "source", "discount", "states", "actions", "outcomes",
-                   "start", "policies", "features", "grid"});
+                   "start", "policies", "features", "grid", "probe"});
   Model model{OutcomeReader(json, notices).read(json.at("outcomes"))};
   if (const auto name = json.find("name")) model.name = name->string();
   if (const auto text = json.find("description")) model.description = text->string();
@@ -216,6 +216,7 @@ Model json_model(const JsonValue& json, Notices* notices) {
   }
   if (const auto list = json.find("features")) model.features = json_features(*list, model.mdp);
   if (const auto grid = json.find("grid")) model.grid = json_grid(*grid, model.mdp);
+  if (const auto probe = json.find("probe")) model.probe = probe_from_json(*probe, model.mdp);
   return model;
 }
 

@@ -60,6 +60,7 @@ void write_json(JsonWriter& json, const Model& model) {
     json.end_object();
   }
   if (!model.grid.empty()) write_grid(json.key("grid"), model);
+  if (model.probe) write_json(json.key("probe"), mdp, *model.probe);
   json.end_object();
 }
 

@@ -8,6 +8,15 @@
 
 namespace rloracle {
 
+/// Choices in which correct programs differ. Samplers follow them; exact moments do not.
+struct Coding {
+  bool float32 = false;
+  /// Another algebraic form, such as (1 - a) V + a target, or a sum taken in the other order.
+  bool other_form = false;
+  /// Ties go to the last action, not the first.
+  bool last_of_ties = false;
+};
+
 /// Everything that decides the distribution of an estimator's output. Samplers, exact moments and
 /// replay all take one, and each reads the settings that concern it.
 struct Experiment {
@@ -35,6 +44,7 @@ struct Experiment {
   std::optional<Policy> behaviour;
   /// The episodes in one row, for estimators that pool or compare several.
   std::size_t group_size = 2;
+  Coding coding;
 
   [[nodiscard]] Rational entry(std::size_t i) const {
     return table.empty() ? Rational(0) : table[i];

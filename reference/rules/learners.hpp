@@ -16,6 +16,8 @@ namespace rloracle {
 struct Learner {
   std::string_view name;
   Bootstrap bootstrap;
+  /// The case that the model `probe` stands for.
+  std::string_view probe = "probe-replay";
 
   [[nodiscard]] bool by_action() const { return bootstrap != Bootstrap::state_value; }
   /// The table's entries per state.

@@ -86,8 +86,9 @@ void print_row_report(const RowReport& report, const ErrorRates& rates, const Md
 
 Status run_check(const Arguments& arguments) {
   const Estimator estimator = estimator_named(*arguments.text("--estimator"));
-  const RowCheckOptions options = row_check_options(arguments);
+  RowCheckOptions options = row_check_options(arguments);
   const Subject subject(arguments);
+  if (!options.tolerance) options.tolerance = probe_tolerance(subject.model(), estimator);
   Experiment experiment = subject.experiment(estimator);
   const std::string path = *arguments.text("ROWS");
   JudgedRows rows(path, subject.mdp(), estimator);

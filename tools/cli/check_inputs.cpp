@@ -1,13 +1,12 @@
 #include "rloracle/cli/check_inputs.hpp"
 
 #include <cmath>
-#include <filesystem>
 
 #include "rloracle/cli/inputs.hpp"
 #include "rloracle/core/number_text.hpp"
-#include "rloracle/format/layout.hpp"
-#include "rloracle/io/json_value.hpp"
+#include "rloracle/io/input_file.hpp"
 #include "rloracle/io/model_files.hpp"
+#include "rloracle/io/named_policy.hpp"
 #include "rloracle/io/run_tables.hpp"
 #include "rloracle/rules/named.hpp"
 #include "rloracle/solve/solve.hpp"
@@ -15,46 +14,50 @@
 namespace rloracle::cli {
 namespace {
 
-constexpr long most_learner_steps = 1'000'000'000;
+struct SettingOption {
+  const char* name;
+  const char* help;
+  /// The estimators that it applies to: those that take this setting, or else use such a table.
+  unsigned setting = 0;
+  bool (*table)(TableUse) = nullptr;
+};
 
-bool is_golden_file(const std::string& path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return false;
-  InputFile file(path);
-  if (!file.holds_json()) return false;
-  const JsonValue json = JsonValue::read(std::move(file));
-  if (!json.is_object()) return false;
-  const std::optional<JsonValue> format = json.find("format");
-  return format && format->is_string() && format->string() == golden_format_name;
+constexpr std::array setting_options = {
+    SettingOption{"--time-limit", "Episodes are truncated after so many steps; 0 for never"},
+    SettingOption{"--step-size", "A learner's step size (default: 0.1)", takes::step_size},
+    SettingOption{"--steps", "The steps of one run (default: 500)", takes::steps},
+    SettingOption{"--n", "The n of n-step targets (default: 3)", takes::n},
+    SettingOption{"--lambda", "The lambda of a trace or a lambda-return (default: 0.8)",
+                  takes::lambda},
+    SettingOption{"--epsilon", "The exploration of an epsilon-greedy policy (default: 0.3)",
+                  takes::epsilon},
+    SettingOption{"--behaviour", "The policy that acts, where --policy is evaluated off-policy",
+                  takes::behaviour},
+    SettingOption{"--group-size", "The episodes that make one row (default: 2)", takes::group_size},
+    SettingOption{"--initial", "The initial table, as a number or a file (default: 0)", 0,
+                  is_initial},
+    SettingOption{"--baseline", "none (default), v, a number or a file", 0,
+                  [](TableUse use) { return use == TableUse::baseline; }},
+    SettingOption{"--table",
+                  "The frozen table or critic, as a number, a file or v (default: v or q*)", 0,
+                  is_frozen},
+    SettingOption{"--second-table", "The frozen table that evaluates in double Q-learning", 0,
+                  [](TableUse use) { return use == TableUse::two_frozen_tables; }},
+};
+
+std::optional<Rational> share_argument(const Arguments& arguments, const std::string& name) {
+  std::optional<Rational> value = arguments.number(name);
+  if (value && (*value < 0 || *value > 1)) {
+    throw InputError(fmt::format("{} takes a number from 0 to 1, not {}", name,
+                                 quoted_text(*arguments.text(name))));
+  }
+  return value;
 }
 
-Policy policy_of(const Golden& golden) {
-  if (golden.question.policy) return *golden.question.policy;
-  const Mdp& mdp = golden.model.mdp;
-  std::vector<Index> chosen(mdp.state_count());
-  for (Index state = 0; state < mdp.state_count(); ++state) {
-    if (mdp.is_terminal(state)) continue;
-    const auto action = mdp.actions().find(golden.control->policy[state].value_or(""));
-    const auto pair = action ? mdp.find_pair(state, *action) : std::nullopt;
-    if (!pair) {
-      throw InputError(
-          fmt::format("the golden file's policy has no available action in {}; run verify",
-                      describe_entry(mdp, state, std::nullopt)));
-    }
-    chosen[state] = *pair;
-  }
-  return Policy::deterministic(mdp, chosen);
-}
-
-std::vector<Rational> optimal_action_values(const Mdp& mdp, const Rational& discount) {
-  const std::vector<Rational> q =
-      solve(mdp, {.discount = discount, .digits = 30}).values.at(Quantity::q).midpoints();
-  const std::size_t width = q_learning.width(mdp);
-  std::vector<Rational> table(mdp.state_count() * width);
-  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
-    table[mdp.state_of(pair) * width + mdp.action_of(pair)] = q[pair];
-  }
-  return table;
+std::string_view default_probe(const Arguments& arguments) {
+  if (arguments.has("--learner")) return learner_argument(arguments).probe;
+  if (const auto name = arguments.text("--estimator")) return estimator_named(*name).probe;
+  return q_learning.probe;
 }
 
 template <class Items>
@@ -68,16 +71,17 @@ std::string joined_names(const Items& items) {
 
 std::vector<Parameter> subject_parameters() {
   std::vector<Parameter> parameters = model_parameters();
-  parameters[0].help = "A golden file, a model file or the name of a case";
+  parameters[0].help =
+      "A golden file, a model file, the name of a case, or probe for the default probe";
   return parameters;
 }
 
 std::vector<Parameter> setting_parameters() {
-  return {{"--step-size", "td0: the step size (default: 0.1)"},
-          {"--steps", "td0: the steps of one run (default: 500)"},
-          {"--initial", "td0: the initial table, as a number or a file (default: 0)"},
-          {"--baseline", "reinforce: none (default), v, a number or a file"},
-          {"--table", "q-learning: the frozen table, as a number or a file (default: q*)"}};
+  std::vector<Parameter> parameters;
+  parameters.reserve(setting_options.size());
+  for (const SettingOption& option : setting_options)
+    parameters.push_back({option.name, option.help});
+  return parameters;
 }
 
 Parameter convention_parameter() {
@@ -88,73 +92,72 @@ std::string estimator_names() { return joined_names(estimators()); }
 std::string learner_names() { return joined_names(learners); }
 
 Subject::Subject(const Arguments& arguments) : arguments_(arguments) {
-  const std::string path = *arguments.text("MODEL");
-  if (!is_golden_file(path)) {
-    model_ = model_argument(arguments);
-    return;
-  }
-  Golden golden = read_golden(path);
-  if (golden.question.horizon) {
-    throw InputError(
-        fmt::format("{} is about episodes with a horizon, which the estimators lack; make one "
-                    "without --horizon",
-                    printable(path)));
-  }
-  if (!arguments.has("--policy")) stated_policy_ = policy_of(golden);
-  model_ = std::move(golden.model);
-  model_.discount = golden.question.discount;
-  model_.start = golden.question.start;
-  if (const auto start = arguments.text("--start")) {
-    Notices notices;
+  Notices notices;
+  model_ = load_subject(*arguments.text("MODEL"), default_probe(arguments), notices);
+  if (const auto start = arguments.text("--start"))
     model_.start = read_start(*start, mdp(), notices);
+  print_notices(notices);
+  model_.discount = discount_argument(arguments, model_);
+}
+
+Policy Subject::or_optimal(const std::optional<Policy>& policy) const {
+  if (policy) return *policy;
+  return Policy::deterministic(mdp(), solve(mdp(), {.discount = *model_.discount}).control->chosen);
+}
+
+Settings Subject::settings(bool needs_policy) const {
+  Settings given;
+  if (needs_policy && (arguments_.has("--policy") || !model_.probe)) {
+    given.policy = or_optimal(policy_argument(arguments_, model_));
+  }
+  if (const auto name = arguments_.text("--behaviour")) {
+    Notices notices;
+    given.behaviour = or_optimal(named_policy(model_, *name, notices));
     print_notices(notices);
   }
+  given.time_limit = arguments_.count("--time-limit", 0, most_learner_steps);
+  given.steps = arguments_.count("--steps", 1, most_learner_steps);
+  given.n = arguments_.count("--n", 1, most_learner_steps);
+  given.group_size = arguments_.count("--group-size", 1, most_group_size);
+  given.step_size = positive_argument(arguments_, "--step-size", 1);
+  given.lambda = share_argument(arguments_, "--lambda");
+  given.epsilon = share_argument(arguments_, "--epsilon");
+  return given;
 }
 
-Policy Subject::policy() const {
-  if (stated_policy_) return *stated_policy_;
-  if (const std::optional<Policy> given = policy_argument(arguments_, model_)) return *given;
-  const Solution optimal = solve(mdp(), {.discount = discount_argument(arguments_, model_)});
-  return Policy::deterministic(mdp(), optimal.control->chosen);
-}
-
-Experiment Subject::experiment(Parts parts, bool needs_policy) const {
-  Experiment experiment{&mdp(), needs_policy ? policy() : Policy::uniform(mdp()),
-                        discount_argument(arguments_, model_), model_.start};
-  if (const auto size = positive_argument(arguments_, "--step-size", 1))
-    experiment.step_size = *size;
-  if (const auto steps = arguments_.count("--steps", 1, most_learner_steps))
-    experiment.steps = *steps;
+Experiment Subject::experiment(Parts parts, TableUse use, const Settings& given) const {
+  Experiment experiment = experiment_of(model_, use, given);
   for (const std::string& name : arguments_.texts("--convention")) {
-    const Fault& fault = fault_named(name, parts);
-    if (!fault.convention) {
-      throw InputError(fmt::format("{} is a fault, not a convention. {}", name, fault.remedy));
-    }
-    fault.vary(experiment.variation);
+    declare_convention(experiment, name, parts);
   }
   return experiment;
 }
 
+Experiment Subject::experiment(Parts parts, bool needs_policy) const {
+  return experiment(parts, TableUse::none, settings(needs_policy));
+}
+
 Experiment Subject::experiment(const Estimator& estimator) const {
   const TableUse use = estimator.table;
-  if (use != TableUse::initial_values) {
-    refuse_options(arguments_, {"--step-size", "--steps", "--initial"}, estimator.name);
+  for (const SettingOption& option : setting_options) {
+    if ((option.setting & ~estimator.settings) != 0 ||
+        (option.table != nullptr && !option.table(use))) {
+      refuse_options(arguments_, {option.name}, estimator.name);
+    }
   }
-  if (use != TableUse::baseline) refuse_options(arguments_, {"--baseline"}, estimator.name);
-  if (use != TableUse::frozen_action_values)
-    refuse_options(arguments_, {"--table"}, estimator.name);
-
-  Experiment result = experiment(estimator.parts);
-  const std::string baseline = arguments_.text("--baseline").value_or("none");
-  if (baseline != "none") {
-    result.table = baseline == "v" ? value_baseline(result) : exact_table("--baseline", false);
-  } else if (arguments_.has("--initial")) {
-    result.table = exact_table("--initial", false);
-  } else if (use == TableUse::frozen_action_values) {
-    result.table = arguments_.has("--table") ? exact_table("--table", true)
-                                             : optimal_action_values(mdp(), result.discount);
+  Settings given = settings(true);
+  for (const std::string option : {"--initial", "--baseline", "--table"}) {
+    const std::optional<std::string> text = arguments_.text(option);
+    if (!text || (use == TableUse::baseline && text == "none")) continue;
+    if (text == "v" && !by_action(use)) {
+      given.values = value_baseline(experiment_of(model_, TableUse::none, given));
+    } else {
+      (by_action(use) ? given.action_values : given.values) = exact_table(option, by_action(use));
+    }
   }
-  return result;
+  if (arguments_.has("--second-table"))
+    given.second_action_values = exact_table("--second-table", true);
+  return experiment(estimator.parts, use, given);
 }
 
 LearnerTable Subject::table(const std::string& option, bool by_action) const {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "rloracle/cli/command.hpp"
-#include "rloracle/judge/estimators.hpp"
 #include "rloracle/judge/replay.hpp"
+#include "rloracle/judge/subject.hpp"
 
 // The arguments that sample, check and replay share.
 
@@ -17,14 +17,18 @@ namespace rloracle::cli {
 [[nodiscard]] std::string estimator_names();
 [[nodiscard]] std::string learner_names();
 
-/// The model that the arguments name. Of a golden file only the model, the discount, the start and
-/// the policy are used, so no result that it states can sway a verdict.
+/// The model that the arguments name, with their settings in place of its probe's.
 class Subject {
  public:
   explicit Subject(const Arguments& arguments);
 
   [[nodiscard]] const Mdp& mdp() const { return model_.mdp; }
-  /// With the step size, the steps and the declared conventions, but without a table.
+  [[nodiscard]] const Model& model() const { return model_; }
+  /// Those of the arguments, without the tables.
+  [[nodiscard]] Settings settings(bool needs_policy) const;
+  /// With the declared conventions.
+  [[nodiscard]] Experiment experiment(Parts parts, TableUse use, const Settings& given) const;
+  /// With the settings and the declared conventions, but without a table.
   [[nodiscard]] Experiment experiment(Parts parts, bool needs_policy = true) const;
   /// With all of the estimator's settings. Throws InputError for one that it does not have.
   [[nodiscard]] Experiment experiment(const Estimator& estimator) const;
@@ -36,11 +40,10 @@ class Subject {
   [[nodiscard]] std::vector<Rational> exact_table(const std::string& option, bool by_action) const;
 
  private:
-  [[nodiscard]] Policy policy() const;
+  [[nodiscard]] Policy or_optimal(const std::optional<Policy>& policy) const;
 
   const Arguments& arguments_;
   Model model_;
-  std::optional<Policy> stated_policy_;
 };
 
 [[nodiscard]] Learner learner_argument(const Arguments& arguments);

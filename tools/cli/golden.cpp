@@ -45,7 +45,8 @@ std::vector<std::string> write_one(const Arguments& arguments) {
   if (!arguments.has("--show")) question.quantities = default_golden_quantities(question);
   OutputFile output(path);
   const std::string name = *arguments.text("MODEL");
-  const std::optional<long> digits = write_golden(output, model.mdp, question, names_case(name) ? case_recipe(name) : std::nullopt);
+  const std::optional<long> digits =
+      write_golden(output, model, question, names_case(name) ? case_recipe(name) : std::nullopt);
   output.commit();
   if (digits && !question.digits) {
     Notices notices = {

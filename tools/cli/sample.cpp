@@ -25,7 +25,7 @@ Experiment with_fault_argument(const Arguments& arguments, const Experiment& exp
 }
 
 void sample_estimator(const Arguments& arguments, const Subject& subject) {
-  refuse_options(arguments, {"--initial-out", "--final-out", "--time-limit"}, "--estimator");
+  refuse_options(arguments, {"--initial-out", "--final-out"}, "--estimator");
   const Mdp& mdp = subject.mdp();
   const Estimator estimator = estimator_named(*arguments.text("--estimator"));
   Experiment experiment =
@@ -136,7 +136,6 @@ Command sample_command() {
   parameters.insert(
       parameters.end(),
       {{"--learner", "Write a run for replay, with td0's settings: one of " + learner_names()},
-       {"--time-limit", "Cut a learner's episodes after so many steps (default: 20; 0 for never)"},
        {"--initial-out", "The file for a learner's initial table (random without --initial)"},
        {"--final-out", "The file for a learner's final table"},
        {"--fault", "Build in a known fault, such as terminal-bootstrapped"},

@@ -1,0 +1,136 @@
+#include "rloracle/judge/subject.hpp"
+
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "rloracle/cases/catalogue.hpp"
+#include "rloracle/core/errors.hpp"
+#include "rloracle/format/layout.hpp"
+#include "rloracle/io/json_value.hpp"
+#include "rloracle/solve/solve.hpp"
+
+namespace rloracle {
+namespace {
+
+bool is_golden_file(const std::string& path) {
+  InputFile file(path);
+  if (!file.holds_json()) return false;
+  const JsonValue json = JsonValue::read(std::move(file));
+  if (!json.is_object()) return false;
+  const std::optional<JsonValue> format = json.find("format");
+  return format && format->is_string() && format->string() == golden_format_name;
+}
+
+Policy stated_policy(const Golden& golden, Notices& notices) {
+  if (golden.question.policy) return *golden.question.policy;
+  if (golden.question.horizon) {
+    notices.emplace_back(
+        "the optimal policy changes with the steps left; the file's first choices are kept "
+        "throughout");
+  }
+  const Mdp& mdp = golden.model.mdp;
+  std::vector<Index> chosen(mdp.state_count());
+  for (Index state = 0; state < mdp.state_count(); ++state) {
+    if (mdp.is_terminal(state)) continue;
+    const auto action = mdp.actions().find(golden.control->policy[state].value_or(""));
+    const auto pair = action ? mdp.find_pair(state, *action) : std::nullopt;
+    if (!pair) {
+      throw InputError(
+          fmt::format("the golden file's policy has no available action in state {}; run verify",
+                      quoted_text(mdp.states()[state])));
+    }
+    chosen[state] = *pair;
+  }
+  return Policy::deterministic(mdp, chosen);
+}
+
+std::vector<Rational> optimal_action_values(const Mdp& mdp, const Rational& discount) {
+  const std::vector<Rational> q =
+      solve(mdp, {.discount = discount, .digits = 30}).values.at(Quantity::q).midpoints();
+  const std::size_t width = mdp.actions().size();
+  std::vector<Rational> table(mdp.state_count() * width);
+  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
+    table[mdp.state_of(pair) * width + mdp.action_of(pair)] = q[pair];
+  }
+  return table;
+}
+
+std::vector<Rational> table_for(TableUse use, const Experiment& experiment, const Settings& given,
+                                const Settings& probe) {
+  const auto either = [&](auto member) {
+    return ((given.*member).empty() ? probe : given).*member;
+  };
+  if (use == TableUse::none) return {};
+  if (use == TableUse::baseline) return given.values;
+  std::vector<Rational> table =
+      either(by_action(use) ? &Settings::action_values : &Settings::values);
+  if (table.empty() && use == TableUse::frozen_values) return value_baseline(experiment);
+  if (table.empty() && is_frozen(use)) {
+    table = optimal_action_values(*experiment.mdp, experiment.discount);
+  }
+  if (use == TableUse::two_frozen_tables || use == TableUse::two_initial_tables) {
+    std::vector<Rational> second = either(&Settings::second_action_values);
+    if (second.empty()) second = table;
+    table.resize(second.size());
+    table.insert(table.end(), second.begin(), second.end());
+  }
+  return table;
+}
+
+}  // namespace
+
+Model load_subject(const std::string& name_or_path, std::string_view default_probe,
+                   Notices& notices) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(name_or_path, ignored)) {
+    return name_or_path == "probe" ? load_case(default_probe) : load_model(name_or_path, notices);
+  }
+  if (!is_golden_file(name_or_path)) return load_model(name_or_path, notices);
+  Golden golden = read_golden(name_or_path);
+  Settings probe = golden.model.probe.value_or(Settings{});
+  probe.policy = stated_policy(golden, notices);
+  if (golden.question.horizon) probe.time_limit = *golden.question.horizon;
+  Model model = std::move(golden.model);
+  model.probe = std::move(probe);
+  model.discount = golden.question.discount;
+  model.start = golden.question.start;
+  return model;
+}
+
+Experiment experiment_of(const Model& model, TableUse use, const Settings& given) {
+  if (!model.discount)
+    throw InputError("the model states no discount; give one, as in --gamma 0.99");
+  const Settings probe = model.probe.value_or(Settings{});
+  const auto either = [&](auto member) { return (given.*member ? given : probe).*member; };
+  Experiment e{&model.mdp, either(&Settings::policy).value_or(Policy::uniform(model.mdp)),
+               *model.discount, model.start};
+  e.behaviour = either(&Settings::behaviour);
+  e.time_limit = either(&Settings::time_limit);
+  if (e.time_limit == 0) e.time_limit.reset();
+  e.steps = either(&Settings::steps).value_or(e.steps);
+  e.lookahead = either(&Settings::n).value_or(e.lookahead);
+  e.group_size = either(&Settings::group_size).value_or(e.group_size);
+  e.step_size = either(&Settings::step_size).value_or(e.step_size);
+  e.lambda = either(&Settings::lambda).value_or(e.lambda);
+  e.exploration = either(&Settings::epsilon).value_or(e.exploration);
+  e.table = table_for(use, e, given, probe);
+  return e;
+}
+
+void declare_convention(Experiment& experiment, std::string_view name, Parts parts) {
+  const Fault& fault = fault_named(name, parts);
+  if (!fault.convention) {
+    throw InputError(fmt::format("{} is a fault, not a convention. {}", name, fault.remedy));
+  }
+  fault.vary(experiment.variation);
+}
+
+std::optional<double> probe_tolerance(const Model& model, const Estimator& estimator) {
+  if (!model.probe) return std::nullopt;
+  const auto found = model.probe->tolerance.find(estimator.name);
+  if (found == model.probe->tolerance.end()) return std::nullopt;
+  return to_double(found->second);
+}
+
+}  // namespace rloracle
