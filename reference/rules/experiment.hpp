@@ -31,6 +31,10 @@ struct Experiment {
   /// state or, for action values, by state * actions + action, unavailable actions included.
   std::vector<Rational> table;
   Rational step_size = fraction(1, 10);
+  /// The step size is instead 1/n at the nth update of an entry.
+  bool step_per_visit = false;
+  /// That of an actor's logits, if it is not the critic's.
+  std::optional<Rational> actor_step_size;
   std::size_t steps = 500;
   Variation variation;
   /// Episodes are truncated after this many steps.

@@ -7,6 +7,8 @@ enum class Bootstrap {
   state_value,
   best_action,
   next_action,
+  epsilon_greedy_mean,
+  policy_mean,
 };
 
 /// Where the target of a step that a time limit cut bootstraps from.
@@ -47,6 +49,7 @@ struct Variation {
   bool applies_ratio_twice = false;
 
   // in policy gradients
+  bool actor_loss_moves_critic = false;
   bool drops_step_discount = false;
   bool uses_whole_return = false;
   bool baseline_includes_own_return = false;
