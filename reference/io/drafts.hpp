@@ -18,9 +18,10 @@ class TextCache {
   template <class Compute>
   Index get(std::string_view text, Compute compute) {
     // A file has few distinct numbers, so most are found here without hashing in full.
-    std::size_t mix = 0;
-    for (const char c : text) mix = 31 * mix + static_cast<unsigned char>(c);
-    const TextMap<Index>::value_type*& recent = recent_[mix % recent_.size()];
+    std::uint64_t mix = 0;
+    for (const char c : text) mix = 257 * mix + static_cast<unsigned char>(c);
+    const TextMap<Index>::value_type*& recent =
+        recent_[mix * 0x9e3779b97f4a7c15 >> (64 - slot_bits)];
     if (recent == nullptr || recent->first != text) {
       auto place = known_.find(text);
       if (place == known_.end()) place = known_.emplace(text, compute()).first;
@@ -30,8 +31,10 @@ class TextCache {
   }
 
  private:
+  static constexpr int slot_bits = 12;
+
   TextMap<Index> known_;
-  std::array<const TextMap<Index>::value_type*, 1024> recent_{};
+  std::array<const TextMap<Index>::value_type*, 1 << slot_bits> recent_{};
 };
 
 /// The probabilities of one file. With Notices, those that came from floats are recovered; without,

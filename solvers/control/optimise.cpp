@@ -65,7 +65,7 @@ bool correct_in_doubles(const DecisionProblem& problem, Proposer& proposer, Esti
       proposer.propose(std::move(rewards), chosen, std::scalbln(0.5, -bits - unit));
   if (correction.empty() || !endless_states(problem, chosen).empty()) return false;
   estimate.chosen = std::move(chosen);
-  EnclosureVector change = from_doubles(correction, unit);
+  EnclosureVector change = from_doubles(correction, unit, bits + 6);
   set_values(problem, estimate, at_zero ? std::move(change) : estimate.v + change);
   return true;
 }

@@ -68,19 +68,8 @@ Proposer::Sweep Proposer::measure() {
 }
 
 void Proposer::find_predecessors() {
-  Graph successors;
-  successors.target.reserve(pattern_.target.size());
-  std::vector<Index> seen_from(choices_.state_count(), no_index);
-  for (Index state = 0; state < seen_from.size(); ++state) {
-    const IndexRange edges(pattern_.first[choices_.first_row[state]],
-                           pattern_.first[choices_.first_row[state + 1]]);
-    for (const Index k : edges) {
-      const Index next = pattern_.target[k];
-      if (std::exchange(seen_from[next], state) != state) successors.target.push_back(next);
-    }
-    successors.end_list();
-  }
-  predecessors_ = reversed(successors, successors.size());
+  if (predecessors_.size() > 0) return;
+  predecessors_ = state_predecessors(choices_, pattern_, std::vector<bool>(pattern_.size(), true));
 }
 
 Proposer::Sweep Proposer::sweep_in_place(bool backward, double threshold, bool only_stale) {
@@ -125,14 +114,14 @@ bool Proposer::propagate(double threshold) {
     const Sweep sweep = sweep_in_place(backward, threshold, only_stale);
     if (sweep.moved == 0) return true;
     if (sweep.moved < size / 4) only_stale = true;
-    if (only_stale && predecessors_.size() == 0) find_predecessors();
+    if (only_stale) find_predecessors();
 
     const double work = sweep.updates + 1 + size / 512;
     if (least_total == 0) least_total = sweep.total_change;
     const double bits = std::log2(std::max(1.0, least_total / sweep.total_change));
     least_total = std::min(least_total, sweep.total_change);
-    credit += patience_ *
-              (4 * size * bits + std::min({0.98 * work, sweep.switches * size / 32, size / 8}));
+    credit += patience_ * (sweeps_per_bit_ * size * bits +
+                           std::min({0.98 * work, sweep.switches * size / 32, size / 8}));
     credit -= work;
     credit = std::min(credit, 5 * size);
   }
@@ -163,7 +152,8 @@ bool Proposer::steer_toward_news() {
   }
   if (tied < steered.size() / 2) return false;
   const std::size_t rows = choices_.may_end.size();
-  choose_toward_end({choices_.first_row, std::vector<bool>(rows)}, pattern_,
+  find_predecessors();
+  choose_toward_end({choices_.first_row, std::vector<bool>(rows)}, pattern_, predecessors_,
                     std::vector<bool>(rows, true), steered, entries_);
   for (Index state = 0; state < steered.size(); ++state) {
     if (steered[state] != no_index) chosen_[state] = steered[state];
@@ -185,7 +175,9 @@ bool Proposer::evaluate(double reduction) {
       policy_pattern_.end_list();
     }
     const double bits = std::min(46.0, 6 - std::log2(reduction));
-    if (!solve_roughly(policy_pattern_, policy_entries_, residuals_, bits)) return false;
+    const RoughSolve outcome = solve_roughly(policy_pattern_, policy_entries_, residuals_, bits);
+    if (outcome == RoughSolve::failed) return false;
+    sweeps_per_bit_ = outcome == RoughSolve::by_factors ? 0.25 : 4;
   }
   // Adding a constant to all values moves no row against another if all rows have one sum.
   double least = has_common_sum_ ? HUGE_VAL : 0;

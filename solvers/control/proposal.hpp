@@ -70,6 +70,8 @@ class Proposer {
   std::vector<char> stale_block_;
   /// Falls each time that value iteration gives up.
   double patience_ = 1;
+  /// What an evaluation costs: little per bit if it factorises.
+  double sweeps_per_bit_ = 4;
   Graph policy_pattern_;
   std::vector<double> policy_entries_;
 };

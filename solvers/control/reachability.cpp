@@ -8,10 +8,14 @@ namespace {
 Graph state_graph(const Choices& choices, const Graph& successors,
                   const std::vector<bool>& allowed) {
   Graph graph;
+  graph.target.reserve(successors.target.size());
+  std::vector<Index> seen_from(choices.state_count(), no_index);
   for (Index state = 0; state < choices.state_count(); ++state) {
     for (const Index row : choices.rows(state)) {
       if (!allowed[row]) continue;
-      graph.target.insert(graph.target.end(), successors[row].begin(), successors[row].end());
+      for (const Index next : successors[row]) {
+        if (std::exchange(seen_from[next], state) != state) graph.target.push_back(next);
+      }
     }
     graph.end_list();
   }
@@ -76,43 +80,63 @@ EndComponents end_components(const Choices& choices, const Graph& successors,
   return {std::move(allowed), std::move(leader)};
 }
 
+Graph state_predecessors(const Choices& choices, const Graph& successors,
+                         const std::vector<bool>& allowed) {
+  return reversed(state_graph(choices, successors, allowed), choices.state_count());
+}
+
 void choose_toward_end(const Choices& choices, const Graph& successors,
                        const std::vector<bool>& allowed, std::vector<Index>& chosen,
                        const std::vector<double>& probabilities) {
-  std::vector<Index> origins;
-  const Graph entering = reversed(successors, choices.state_count(), &origins);
-  const std::vector<Index> owner = choices.owners();
-  std::vector<double> progress(owner.size(), -1);  // negative until the row makes some
-  std::vector<bool> queued(choices.state_count());
+  choose_toward_end(choices, successors, state_predecessors(choices, successors, allowed), allowed,
+                    chosen, probabilities);
+}
+
+void choose_toward_end(const Choices& choices, const Graph& successors, const Graph& predecessors,
+                       const std::vector<bool>& allowed, std::vector<Index>& chosen,
+                       const std::vector<double>& probabilities) {
+  enum Stage : char { unseen, queued, settled };
+  std::vector<Stage> stage(choices.state_count(), unseen);
   std::vector<Index> queue;
   const auto enqueue = [&](Index state) {
-    if (!queued[state]) queue.push_back(state);
-    queued[state] = true;
+    if (stage[state] != unseen) return;
+    queue.push_back(state);
+    stage[state] = queued;
   };
-  const auto credit = [&](Index row, double amount) {
-    if (!allowed[row]) return;
-    progress[row] = std::max(progress[row], 0.0) + std::max(amount, 0.0);
-    enqueue(owner[row]);
+  // The chance of ending or of entering a settled state; negative if neither can happen.
+  const auto progress = [&](Index row) {
+    if (!allowed[row]) return -1.0;
+    bool any = choices.may_end[row];
+    double entering = 0;
+    double ending = 1;
+    for (const Index k : successors.edges(row)) {
+      const bool enters = stage[successors.target[k]] == settled;
+      const double chance = probabilities.empty() ? 0 : probabilities[k];
+      any |= enters;
+      entering += enters ? chance : 0;
+      ending -= chance;
+    }
+    const bool counts_end = choices.may_end[row] && !probabilities.empty();
+    return any ? entering + (counts_end ? std::max(ending, 0.0) : 0) : -1.0;
   };
   for (Index state = 0; state < chosen.size(); ++state) {
     if (chosen[state] != no_index) enqueue(state);
   }
-  for (const Index row : marked_indices(choices.may_end)) {
-    double ending = probabilities.empty() ? 0 : 1;
-    for (const Index k : successors.edges(row))
-      ending -= probabilities.empty() ? 0 : probabilities[k];
-    credit(row, ending);
+  for (Index state = 0; state < chosen.size(); ++state) {
+    const auto ends = [&](Index row) { return allowed[row] && choices.may_end[row]; };
+    if (std::ranges::any_of(choices.rows(state), ends)) enqueue(state);
   }
   for (std::size_t next = 0; next < queue.size(); ++next) {  // NOLINT: the queue grows
     const Index state = queue[next];
-    if (chosen[state] == no_index) {
-      chosen[state] =
-          *std::ranges::max_element(choices.rows(state).begin(), choices.rows(state).end(), {},
-                                    [&](Index row) { return progress[row]; });
+    double most = -1;
+    for (const Index row : chosen[state] == no_index ? choices.rows(state) : IndexRange(0, 0)) {
+      if (const double amount = progress(row); amount > most) {
+        most = amount;
+        chosen[state] = row;
+      }
     }
-    for (const Index k : entering.edges(state)) {
-      credit(entering.target[k], probabilities.empty() ? 0 : probabilities[origins[k]]);
-    }
+    stage[state] = settled;
+    for (const Index earlier : predecessors[state]) enqueue(earlier);
   }
 }
 

@@ -28,6 +28,15 @@ void choose_toward_end(const Choices& choices, const Graph& successors,
                        const std::vector<bool>& allowed, std::vector<Index>& chosen,
                        const std::vector<double>& probabilities = {});
 
+/// By state: the states that have an allowed row into it.
+[[nodiscard]] Graph state_predecessors(const Choices& choices, const Graph& successors,
+                                       const std::vector<bool>& allowed);
+
+/// The same choice, for a caller that has the predecessors.
+void choose_toward_end(const Choices& choices, const Graph& successors, const Graph& predecessors,
+                       const std::vector<bool>& allowed, std::vector<Index>& chosen,
+                       const std::vector<double>& probabilities);
+
 /// By state: an allowed row of a policy that ends with probability 1, or no_index if none does.
 [[nodiscard]] std::vector<Index> choose_sure_end(const Choices& choices, const Graph& successors,
                                                  std::vector<bool> allowed);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "rloracle/linear/vectors.hpp"
@@ -13,8 +14,9 @@ struct Uniformity {
   bool share_scale = true;
   /// The most limbs in a numerator.
   std::size_t limbs = 0;
-  /// The lowest limbs, joined by "or".
+  /// The two lowest limbs, joined by "or".
   mp_limb_t low_bits = 0;
+  mp_limb_t high_bits = 0;
 
   explicit Uniformity(const EnclosureVector& x) {
     for (Index i = 0; i < x.size() && share_scale; ++i) {
@@ -23,10 +25,16 @@ struct Uniformity {
       scale = x.scale_index(i);
       limbs = std::max(limbs, mpz_size(x.numerator(i)));
       low_bits |= mpz_getlimbn(x.numerator(i), 0);
+      high_bits |= mpz_getlimbn(x.numerator(i), 1);
     }
   }
 
-  [[nodiscard]] bool fits_words() const { return limbs <= 1 && low_bits >> 63 == 0; }
+  /// No numerator is longer.
+  [[nodiscard]] long bits() const {
+    if (limbs > 2) return 64 * static_cast<long>(limbs);
+    return static_cast<long>(limbs == 2 ? 64 + std::bit_width(high_bits)
+                                        : std::bit_width(low_bits));
+  }
 };
 
 /// Works out matrix x + offset. Rows that draw on the same scales share the scale of their result.
@@ -44,9 +52,10 @@ class Application {
 
   EnclosureVector run() && {
     const Uniformity of_x(x_);
+    if (of_x.scale == no_index) return offset_;
     const Uniformity of_offset(offset_);
     const auto& below = entries_.denominator;
-    if (of_x.share_scale && of_offset.share_scale && of_x.scale != no_index && !below.empty() &&
+    if (of_x.share_scale && of_offset.share_scale && !below.empty() &&
         std::ranges::count(below, below[0]) == std::ssize(below)) {
       key_ = {{of_x.scale}, of_offset.scale, below[0]};
       const Recipe recipe = make_recipe();
@@ -113,8 +122,7 @@ class Application {
   /// The same for exact words, if no sum can overflow.
   bool run_in_words(const Recipe& recipe, const Uniformity& of_x, const Uniformity& of_offset) {
     if constexpr (std::is_same_v<Number, Word>) {
-      const auto bits_of = [](mp_limb_t x) { return static_cast<long>(std::bit_width(x)); };
-      if (!of_x.fits_words() || !of_offset.fits_words() || !result_.is_exact()) return false;
+      if (!result_.is_exact() || std::max(of_x.limbs, of_offset.limbs) > 2) return false;
       Word largest_sum = 0;
       for (Index row = 0; row < pattern_.size(); ++row) {
         Word sum = 0;
@@ -122,26 +130,40 @@ class Application {
         largest_sum |= sum;
       }
       const long product_bits =
-          bits_of(of_x.low_bits) + bit_length(largest_sum) + bit_length(recipe.multipliers[0]);
-      const long offset_bits = bits_of(of_offset.low_bits) + bit_length(recipe.offset_multiplier);
+          of_x.bits() + bit_length(largest_sum) + bit_length(recipe.multipliers[0]);
+      const long offset_bits = of_offset.bits() + bit_length(recipe.offset_multiplier);
       if (std::max(product_bits, offset_bits) > 125) return false;
+      of_x.bits() < 64 ? sum_words<Word>(recipe) : sum_words<DoubleWord>(recipe);
+      return true;
+    }
+    return false;
+  }
 
-      const DoubleWord multiplier = to_double_word(raw(recipe.multipliers[0]));
-      const DoubleWord offset_multiplier = to_double_word(raw(recipe.offset_multiplier));
-      std::vector<Word> x(x_.size());
-      for (Index i = 0; i < x_.size(); ++i)
-        x[i] = static_cast<Word>(to_double_word(x_.numerator(i)));
-      for (Index row = 0; row < pattern_.size(); ++row) {
+  template <class Numerator>
+  void sum_words(const Recipe& recipe) {
+    const DoubleWord multiplier = to_double_word(raw(recipe.multipliers[0]));
+    const DoubleWord offset_multiplier = to_double_word(raw(recipe.offset_multiplier));
+    std::vector<Numerator> x(x_.size());
+    for (Index i = 0; i < x_.size(); ++i) {
+      x[i] = static_cast<Numerator>(to_double_word(x_.numerator(i)));
+    }
+    // Gathering comes first, so that its cache misses overlap.
+    constexpr Index batch = 256;
+    std::array<DoubleWord, batch> sums;
+    for (Index first = 0; first < pattern_.size(); first += batch) {
+      const IndexRange rows(first, std::min(first + batch, pattern_.size()));
+      for (const Index row : rows) {
         DoubleWord sum = 0;
         for (const Index k : pattern_.edges(row)) {
           sum += DoubleWord{entries_.coefficient[k]} * x[pattern_.target[k]];
         }
-        sum = sum * multiplier + to_double_word(offset_.numerator(row)) * offset_multiplier;
-        result_.set(row, DoubleWordView(sum), recipe.scale);
+        sums[row - first] = sum;
       }
-      return true;
+      for (const Index row : rows) {
+        const DoubleWord offset = to_double_word(offset_.numerator(row)) * offset_multiplier;
+        result_.set(row, DoubleWordView(sums[row - first] * multiplier + offset), recipe.scale);
+      }
     }
-    return false;
   }
 
   /// One partial sum for each scale that the row meets.

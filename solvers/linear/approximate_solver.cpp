@@ -20,7 +20,8 @@ class ApproximateSolver<Real>::Block {
     sweep_limit_ = 25 + ordering_sweeps / solves;
     constexpr double fewest_sweeps = 8;
     const double work_limit = size_ <= 32 ? unlimited : solves * fewest_sweeps * sweep_work();
-    if (looks_banded() && (plan_ = plan(false, work_limit))) factor();
+    if (looks_banded()) plan_ = plan(false, work_limit);
+    if (plan_) factor();
   }
 
   [[nodiscard]] Index begin() const { return begin_; }
@@ -140,12 +141,16 @@ bool ApproximateSolver<Real>::solve(std::vector<Real>& c, double bits) {
 }
 
 template <class Real>
+bool ApproximateSolver<Real>::is_factored() const {
+  return std::ranges::all_of(blocks_,
+                             [](const Block& block) { return block.factors() != nullptr; });
+}
+
+template <class Real>
 std::optional<double> ApproximateSolver<Real>::log2_determinant() const {
+  if (!is_factored()) return std::nullopt;
   double bits = 0;
-  for (const Block& block : blocks_) {
-    if (block.factors() == nullptr) return std::nullopt;
-    bits += block.factors()->log2_determinant();
-  }
+  for (const Block& block : blocks_) bits += block.factors()->log2_determinant();
   return bits;
 }
 

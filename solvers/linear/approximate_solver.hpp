@@ -23,6 +23,7 @@ class ApproximateSolver {
 
   /// log2 det(I - W), if every block has been factored.
   [[nodiscard]] std::optional<double> log2_determinant() const;
+  [[nodiscard]] bool is_factored() const;
 
  private:
   class Block;

@@ -86,7 +86,8 @@ class Krylov {
   }
 
   /// result = x + factor y, where the result may be either.
-  static void update(Vector& result, const Vector& x, const Real factor, const Vector& y) {
+  static void update(Vector& result, const Vector& x, const Real& given, const Vector& y) {
+    const Real factor = given;  // NOLINT(performance-unnecessary-copy-initialization): no aliasing
     std::array<Real, 4> sums{};
     for (std::size_t i = 0; i < x.size(); i += 4) {
 #pragma GCC unroll 4

@@ -4,8 +4,8 @@
 
 namespace rloracle {
 
-bool solve_roughly(const Graph& pattern, const std::vector<double>& entries, std::vector<double>& c,
-                   double bits) {
+RoughSolve solve_roughly(const Graph& pattern, const std::vector<double>& entries,
+                         std::vector<double>& c, double bits) {
   constexpr double least_leak = 1e-13;
   const Components components = strong_components(pattern);
   const std::vector<Index>& order = components.members.target;
@@ -38,17 +38,17 @@ bool solve_roughly(const Graph& pattern, const std::vector<double>& entries, std
       x[place[row]] = c[row] * inverse;
       largest_leak = std::max(largest_leak, 1 - kept);
     }
-    if (largest_leak < least_leak) return false;
+    if (largest_leak < least_leak) return RoughSolve::failed;
   }
   const std::vector<Index> ends(components.members.first.begin() + 1,
                                 components.members.first.end());
-  if (!linear::ApproximateSolver<double>(std::move(w), ends, bits / 46).solve(x, bits))
-    return false;
+  linear::ApproximateSolver<double> solver(std::move(w), ends, bits / 46);
+  if (!solver.solve(x, bits)) return RoughSolve::failed;
   for (Index k = 0; k < order.size(); ++k) {
-    if (!std::isfinite(x[k])) return false;
+    if (!std::isfinite(x[k])) return RoughSolve::failed;
     c[order[k]] = x[k];
   }
-  return true;
+  return solver.is_factored() ? RoughSolve::by_factors : RoughSolve::by_iteration;
 }
 
 }  // namespace rloracle

@@ -125,12 +125,12 @@ EnclosureVector centres(const EnclosureVector& x) {
   return result;
 }
 
-EnclosureVector from_doubles(std::span<const double> values, long exponent) {
+EnclosureVector from_doubles(std::span<const double> values, long exponent, long bits) {
   EnclosureVector result(values.size());
   double largest = 0;
   for (const double value : values) largest = std::max(largest, std::abs(value));
   if (largest < 1e-280) return result;
-  const int shift = 60 - std::ilogb(largest);
+  const auto shift = static_cast<int>(std::min(60L - std::ilogb(largest), bits + exponent));
   const double factor = std::ldexp(1.0, shift);
   const Index scale = result.add_scale({Integer(1) << std::max(shift - exponent, 0L), 0, 2});
   Integer top;

@@ -46,8 +46,10 @@ struct CommonDenominator {
 /// The midpoints, as an exact vector.
 [[nodiscard]] EnclosureVector centres(const EnclosureVector& x);
 
-/// Exactly the numbers values[i] 2^exponent, each cut to a multiple of 2^-60 of the largest.
-[[nodiscard]] EnclosureVector from_doubles(std::span<const double> values, long exponent);
+/// Exactly the numbers values[i] 2^exponent, each cut to a multiple of 2^-60 of the largest, or
+/// of 2^-bits if that is coarser.
+[[nodiscard]] EnclosureVector from_doubles(std::span<const double> values, long exponent,
+                                           long bits);
 
 /// About midpoint i times 2^shift.
 [[nodiscard]] inline double approximate(const EnclosureVector& x, Index i, long shift) {

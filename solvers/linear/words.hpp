@@ -35,9 +35,12 @@ static_assert(GMP_LIMB_BITS == 64 && sizeof(long) == sizeof(Word));
 
 /// About top / bottom * 2^shift.
 [[nodiscard]] inline double approximate_ratio(mpz_srcptr top, mpz_srcptr bottom, long shift = 0) {
-  if (mpz_size(top) <= 1 && mpz_size(bottom) == 1 && std::abs(shift) < 900) {
+  if (mpz_size(top) <= 2 && mpz_size(bottom) <= 2 && std::abs(shift) < 800) {
+    const auto size_of = [](mpz_srcptr x) {
+      return 0x1p64 * double(mpz_getlimbn(x, 1)) + double(mpz_getlimbn(x, 0));
+    };
     const auto unit = std::bit_cast<double>(static_cast<std::uint64_t>(1023 + shift) << 52);
-    return mpz_sgn(top) * unit * double(mpz_getlimbn(top, 0)) / double(mpz_getlimbn(bottom, 0));
+    return mpz_sgn(top) * unit * size_of(top) / size_of(bottom);
   }
   long top_exponent = 0;
   long bottom_exponent = 0;

@@ -2,6 +2,7 @@
 #include <limits>
 
 #include <boost/test/unit_test.hpp>
+#include <fmt/format.h>
 
 #include "rloracle/core/enclosure_vector.hpp"
 #include "rloracle/core/errors.hpp"

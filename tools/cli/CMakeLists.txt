@@ -1,10 +1,11 @@
 rloracle_library(cli
   USES core io solve iterative cases verify generate judge claims
   PRIVATE CLI11::CLI11)
-# CLI11 is the slowest header that we compile, and parsing arguments needs no optimiser.
+# CLI11 is the slowest header that we compile. At -O0 the linker would give the whole program this
+# file's slow copies of std::string's functions.
 set_source_files_properties(program.cpp PROPERTIES
   COMPILE_DEFINITIONS RLORACLE_VERSION="${PROJECT_VERSION}"
-  COMPILE_OPTIONS -O0
+  COMPILE_OPTIONS -O1
   SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(rloracle main.cpp)
