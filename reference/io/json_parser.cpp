@@ -43,7 +43,7 @@ class JsonValue::Builder {
   Builder(Document& document, std::string_view text)
       : document_(document), counted_(text.data()), reached_(text.data()) {
     const TrackedCursor end{text.data() + text.size(), &reached_};
-    nlohmann::json::sax_parse(TrackedCursor{text.data(), &reached_}, end, this);
+    nlohmann::json::sax_parse(TrackedCursor{counted_, &reached_}, end, this);
     // The parser takes a zero byte for the end of its input.
     if (*reached_ == '\0') fail_at(document_.name, line(), "not valid JSON: a zero byte");
     document_.nodes.push_back(pending_.back());
