@@ -66,6 +66,16 @@ Chain chain_from(const Experiment& experiment, const std::vector<Index>& origins
   return chain;
 }
 
+std::vector<Index> endless_states(const Chain& chain) {
+  const std::vector<bool> ends =
+      leads_to(chain, [](Index, const Arc& arc) { return arc.terminated; });
+  std::vector<Index> endless;
+  for (Index state = 0; state < chain.size(); ++state) {
+    if (!chain[state].empty() && !ends[state]) endless.push_back(state);
+  }
+  return endless;
+}
+
 Chain episode_chain(const Experiment& experiment, const std::vector<Index>& origins,
                     bool must_end) {
   Chain chain = chain_from(experiment, origins);
@@ -77,12 +87,7 @@ Chain episode_chain(const Experiment& experiment, const std::vector<Index>& orig
   }
   if (!must_end) return chain;
 
-  const std::vector<bool> ends =
-      leads_to(chain, [](Index, const Arc& arc) { return arc.terminated; });
-  std::vector<Index> endless;
-  for (Index state = 0; state < chain.size(); ++state) {
-    if (!chain[state].empty() && !ends[state]) endless.push_back(state);
-  }
+  const std::vector<Index> endless = endless_states(chain);
   if (!endless.empty()) {
     throw DomainError(fmt::format(
         "episodes that reach {} never end, so an undiscounted sum over them has no value; use a "

@@ -75,6 +75,9 @@ using Chain = std::vector<std::vector<Arc>>;
 /// States that cannot be reached from `origins` get no arcs.
 [[nodiscard]] Chain chain_from(const Experiment& experiment, const std::vector<Index>& origins);
 
+/// The states with arcs from which no path terminates.
+[[nodiscard]] std::vector<Index> endless_states(const Chain& chain);
+
 /// The chain for a sum over one episode. It ends as soon as no reward and no entry of the table
 /// lies ahead, which changes no sum. With `must_end`, throws DomainError, naming the states, unless
 /// it then ends with probability 1.

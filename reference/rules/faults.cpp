@@ -39,7 +39,7 @@ const Fault& fault_named(std::string_view name, Parts parts) {
 std::vector<Experiment> with_fault(const Experiment& experiment, const Fault& fault) {
   std::vector<Experiment> forms;
   if (fault.vary != nullptr) {
-    for (const auto vary : {fault.vary, fault.vary_otherwise}) {
+    for (const auto vary : {fault.vary, fault.vary_otherwise, fault.vary_thirdly}) {
       if (vary != nullptr) vary(forms.emplace_back(experiment).variation);
     }
   } else {

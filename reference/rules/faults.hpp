@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,8 @@ inline constexpr Parts next_action = 1U << 10;
 /// Bootstraps from the mean under an ε-greedy policy.
 inline constexpr Parts expectation = 1U << 11;
 inline constexpr Parts two_tables = 1U << 12;
+/// Multiplies each of several scores by its own weight.
+inline constexpr Parts weighted_scores = 1U << 20;
 }  // namespace part
 
 /// What a task may have. A fault can show only in a task that has all that it needs.
@@ -65,6 +68,9 @@ struct Fault {
   void (*vary)(Variation&) = nullptr;
   /// Another form that the same fault takes.
   void (*vary_otherwise)(Variation&) = nullptr;
+  void (*vary_thirdly)(Variation&) = nullptr;
+  /// Of a convention with several forms: what follows its name and a colon, to declare each.
+  std::array<std::string_view, 3> form_names;
 };
 
 /// The declarations, each in the file of its name.

@@ -23,6 +23,9 @@ enum class BootstrapWeight { discount_to_the_steps, discount, one };
 /// What a sample's advantage is divided by.
 enum class AdvantageScale { none, group_deviation, episode_length };
 
+/// The advantage in a group of one: what the rule states, what the other baseline would give, NaN.
+enum class LoneSample { as_stated, as_other_baseline, not_a_number };
+
 /// How an implementation departs from the textbook's rules. The default departs in nothing.
 struct Variation {
   // at the ends of episodes
@@ -55,6 +58,8 @@ struct Variation {
   bool baseline_includes_own_return = false;
   AdvantageScale advantage_scale = AdvantageScale::none;
   bool pairs_samples_crosswise = false;
+  bool centres_along_time = false;
+  LoneSample lone_sample = LoneSample::as_stated;
 
   friend bool operator==(const Variation&, const Variation&) = default;
 };
