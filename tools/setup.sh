@@ -3,7 +3,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(g++ cmake ninja-build libboost-dev libboost-test-dev libeigen3-dev libfmt-dev
-  libgmp-dev libmpfr-dev libtbb-dev libcli11-dev nlohmann-json3-dev libcsv-dev librandom123-dev)
+  libgmp-dev libmpfr-dev libtbb-dev libcli11-dev nlohmann-json3-dev libcsv-dev librandom123-dev
+  libutf8proc-dev)
 
 # Installs those of the named Debian packages that are missing. On other systems CMake reports
 # what it cannot find.

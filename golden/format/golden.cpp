@@ -26,7 +26,10 @@ void require_known_format(const JsonValue& root) {
     root.fail("this is not a golden file; `rloracle golden` writes one");
   }
   const JsonValue version = root.at("version");
-  if (!version.is_number() || version.text() != std::to_string(golden_version)) {
+  if (!version.is_number() || version.text().find_first_not_of("0123456789") != std::string::npos) {
+    version.fail("expected a plain whole number, such as 1");
+  }
+  if (version.text() != std::to_string(golden_version)) {
     version.fail(fmt::format("this release reads version {}; a later version needs a later release",
                              golden_version));
   }

@@ -1,1 +1,1 @@
-rloracle_library(io USES core PRIVATE nlohmann_json::nlohmann_json rloracle::csv)
+rloracle_library(io USES core PRIVATE nlohmann_json::nlohmann_json rloracle::csv rloracle::utf8proc)

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <charconv>
+#include <memory>
 #include <numeric>
 #include <utility>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/compile.h>
+#include <utf8proc.h>
 
 #include "rloracle/core/number_text.hpp"
 
@@ -43,7 +45,9 @@ bool is_grouped(std::string_view text, char separator) {
 
 std::optional<Rational> decimal_value(std::string_view text) {
   const std::size_t exponent = text.find_first_of("eE");
-  if (text.size() > longest_numeric_label || text.find_first_of(".,") == text.npos ||
+  // 1E+00 is a spreadsheet's 1, but 1e3 may be a name.
+  const bool looks_real = text.find_first_of(".,") != text.npos || text.find('+', 1) != text.npos;
+  if (text.size() > longest_numeric_label || !looks_real ||
       text.find_first_not_of("0123456789+-.,eE") != text.npos ||
       (exponent != text.npos && text.size() - exponent > 4)) {
     return std::nullopt;
@@ -63,13 +67,22 @@ std::optional<std::string> respelt_integer(std::string_view text) {
   return value && denominator(*value) == 1 ? std::optional(to_text(*value)) : std::nullopt;
 }
 
+/// In Unicode's composed form, so that an accent is the same however it was typed.
+std::string composed(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return std::string(text);
+  const std::string source(text);
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> result(
+      utf8proc_NFC(reinterpret_cast<const utf8proc_uint8_t*>(source.c_str())), std::free);
+  return result ? reinterpret_cast<const char*>(result.get()) : source;
+}
+
 bool needs_apostrophe(std::string_view label) {
   label.remove_prefix(std::min(label.find_first_not_of('\''), label.size()));
   if (label.empty()) return false;
   const bool negative_number = label[0] == '-' && label.size() > 1 &&
                                label.find_first_not_of("0123456789.", 1) == label.npos;
   const bool formula = std::string_view("=+-@\r").find(label[0]) != label.npos && !negative_number;
-  return formula || trimmed(label) != label || respelt_integer(label);
+  return formula || composed(trimmed(label)) != label || respelt_integer(label);
 }
 
 }  // namespace
@@ -193,7 +206,7 @@ std::string cell_label(std::string_view cell) {
     return std::string(cell.substr(1));
   }
   cell = trimmed(cell);
-  return respelt_integer(cell).value_or(std::string(cell));
+  return respelt_integer(cell).value_or(composed(cell));
 }
 
 std::string label_cell(std::string_view label) {

@@ -34,6 +34,12 @@ BOOST_AUTO_TEST_CASE(users_forms_give_the_clean_model) {
   BOOST_TEST(notices.empty());
 }
 
+BOOST_AUTO_TEST_CASE(a_label_is_one_state_however_it_is_spelt) {
+  BOOST_TEST(mdp(head + "caf\u00e9,x,cafe\u0301,1,0,0\n").state_count() == 1);
+  BOOST_TEST(mdp(head + "10,x,1E+01,1,0,0\n").state_count() == 1);
+  BOOST_TEST(mdp(head + "10,x,1e1,1,0,1\n").state_count() == 2);
+}
+
 BOOST_AUTO_TEST_CASE(faults_name_the_line_and_the_cause) {
   const std::vector<std::pair<std::string, std::string>> faults = {
       {"", "no header"},

@@ -77,6 +77,14 @@ std::vector<bool> pairs_to_draw(const Mdp& mdp, const Question& question,
   return likeliest;
 }
 
+/// Gymnasium gives holes and goals actions that end where they stand, and pay nothing.
+bool is_filler(const Mdp& mdp, Index pair) {
+  return std::ranges::all_of(mdp.outcomes(pair), [&](const Outcome& outcome) {
+    return outcome.terminated && outcome.next_state == mdp.state_of(pair) &&
+           mdp.reward(outcome) == 0;
+  });
+}
+
 /// About four digits of the largest value, and the same places in every cell.
 std::vector<std::string> short_values(const EnclosureVector& v, std::optional<long> digits) {
   const Rational largest = v.magnitude();
@@ -107,7 +115,7 @@ void draw_grid(Sink& sink, const Model& model, const Question& question, const S
   std::size_t width = 0;
   for (Index state = 0; state < mdp.state_count(); ++state) {
     for (const Index pair : mdp.pairs(state)) {
-      if (drawn[pair]) moves[state] += arrows[mdp.action_of(pair)];
+      if (drawn[pair] && !is_filler(mdp, pair)) moves[state] += arrows[mdp.action_of(pair)];
     }
     width = std::max({width, values[state].size(), text_width(moves[state])});
   }
