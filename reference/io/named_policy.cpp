@@ -1,5 +1,6 @@
 #include "rloracle/io/named_policy.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include <fmt/format.h>
@@ -41,9 +42,13 @@ std::optional<Policy> named_policy(const Model& model, const std::string& name, 
   if (model.policies.contains(name)) return model.policies.at(name);
   std::error_code ignored;
   if (name != "-" && !std::filesystem::exists(name, ignored)) {
+    const std::vector<std::string> known = policy_names(model);
+    const auto alike = std::ranges::find(known, folded(name), folded);
+    if (std::ranges::count(known, folded(name), folded) == 1 && is_policy_name(model, *alike)) {
+      return named_policy(model, *alike, notices);
+    }
     throw InputError(fmt::format("there is no policy or file named '{}'; give {}{}",
-                                 printable(name), policy_choices(model),
-                                 suggestion(name, policy_names(model))));
+                                 printable(name), policy_choices(model), suggestion(name, known)));
   }
   return read_policy(name, model.mdp, notices);
 }

@@ -16,7 +16,8 @@ namespace rloracle {
 /// Whether it is "uniform", "optimal" or one of the model's policies.
 [[nodiscard]] bool is_policy_name(const Model& model, const std::string& name);
 
-/// The policy of that name, or else the one in that file. Empty for "optimal".
+/// The policy of that name, or else the one in that file, or else the one whose name differs
+/// only in case, spaces, '-' and '_'. Empty for "optimal".
 [[nodiscard]] std::optional<Policy> named_policy(const Model& model, const std::string& name,
                                                  Notices& notices);
 

@@ -126,7 +126,7 @@ class Claims(ProgramTest):
     def test_saved_forms_read_like_the_clean_file(self):
         table = (
             "\ufeffMy notes\r\n\r\n;Model;Policy;Gamma;Quantity;State;Printed\r\n"
-            "0;gridworld-4x4;uniform;1,0;V;1.0;\u221214,0\r\n;;;;;;\r\n"
+            "0;gridworld-4x4;Uniform;1,0;V;1.0;\u221214,0\r\n;;;;;;\r\n"
             "1;Student MRP;;90%;v;Pub;1,90\r\n"
         )
         claims = self.run_json("claims", self.write("c.csv", table))["claims"]

@@ -1,6 +1,7 @@
 #include <random>
 
 #include <boost/test/unit_test.hpp>
+#include <fmt/format.h>
 
 #include "rloracle/cases/catalogue.hpp"
 #include "rloracle/claims/figure.hpp"

@@ -44,7 +44,7 @@ std::string claim_text(const Claim& claim) {
 std::string truth_text(const ClaimFinding& finding) {
   if (!finding.truth) return printable(fmt::format("{}", fmt::join(finding.actions, ", ")));
   const Rational middle = finding.truth->midpoint();
-  const std::string text = finding.truth->is_exact() ? readable(middle) : "≈";
+  std::string text = finding.truth->is_exact() ? readable(middle) : "≈";
   if (text.find("≈") == text.npos) return text;
   return text.substr(0, text.find("≈")) + "≈ " +
          to_decimal(middle, std::max(finding.places + 4, 6L));
