@@ -11,6 +11,7 @@
 
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/labels.hpp"
+#include "rloracle/io/unfinished_files.hpp"
 
 namespace rloracle {
 namespace {
@@ -48,11 +49,13 @@ void OutputFile::open_beside_target() {
     file_ = std::fopen(temporary_.c_str(), "wbx");
     if (file_ == nullptr && errno != EEXIST) fail();
   }
+  note_unfinished(temporary_);
 }
 
 OutputFile::~OutputFile() {
   if (file_ != nullptr && file_ != stdout) std::fclose(file_);
   if (!temporary_.empty()) std::remove(temporary_.c_str());
+  forget_unfinished(temporary_);
 }
 
 void OutputFile::drain(std::string& buffer) {
@@ -68,6 +71,7 @@ void OutputFile::commit() {
       std::rename(temporary_.c_str(), target_.c_str()) != 0) {
     fail();
   }
+  forget_unfinished(temporary_);
   temporary_.clear();
 }
 

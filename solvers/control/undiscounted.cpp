@@ -135,7 +135,9 @@ class TotalReward {
         std::move(choices), problem.transitions.select(rows),
         gather(over_one_denominator(std::vector<Rational>{1}), std::vector<Index>(rows.size()))};
     Estimate steps(longest);
-    if (effort == Effort::doubles && !refine_in_doubles(longest, steps, 1)) return {};
+    const bool has_ties =
+        rows.size() + std::ranges::count(steps.chosen, no_index) > steps.chosen.size();
+    if (has_ties && effort == Effort::doubles && !refine_in_doubles(longest, steps, 1)) return {};
     refine(longest, steps, 1);
     return std::move(steps.v);
   }

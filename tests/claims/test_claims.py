@@ -162,7 +162,18 @@ class Claims(ProgramTest):
 
 class Updates(ProgramTest):
     def test_q_learning_takes_the_greatest_next_value(self):
-        inputs = "--value 4 --reward -2 --gamma 0.9 --next-value -7,-5,-6 --step-size 1/3".split()
+        inputs = [
+            "--value",
+            "4",
+            "--reward",
+            "-2",
+            "--gamma",
+            "0.9",
+            "--next-value",
+            "-7,-5,-6",
+            "--step-size",
+            "1/3",
+        ]
         result = self.run_json("update", "q-learning", *inputs)
         exact = {name: entry["exact"] for name, entry in result.items()}
         self.assertEqual(exact, {"target": "-13/2", "error": "-21/2", "new_value": "1/2"})

@@ -1,5 +1,10 @@
 """The solve and iterate commands, as a user's script sees them."""
 
+import os
+import pty
+import select
+import signal
+import subprocess
 import unittest
 from fractions import Fraction
 
@@ -58,6 +63,27 @@ class SolveTest(ProgramTest):
         text = self.run_program("solve", "cliff-walking", "--policy", "optimal").stdout
         arrows = [line.split()[1] for line in text.splitlines() if line.startswith("|")][1::2]
         self.assertEqual(arrows, ["→↓", "→↓", "→", "↑"])
+
+
+class TerminalTest(ProgramTest):
+    def test_a_long_solve_shows_progress_and_ctrl_c_keeps_the_old_file(self):
+        out = self.write("out.txt", "old")
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        self.addCleanup(os.close, terminal)
+        question = ["gridworld-5x5", "--gamma", "1", "--horizon", "100000000", "--digits", "500"]
+        command = [os.environ["RLORACLE"], "solve", *question, "--policy", "optimal", "--out", out]
+        with subprocess.Popen(
+            command,
+            stderr=terminal,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process:
+            self.addCleanup(process.kill)
+            shown = select.select([screen], [], [], 60)[0] and os.read(screen, 1000)
+            process.send_signal(signal.SIGINT)
+        self.assertIn(b"%", shown)
+        self.assertEqual(process.returncode, -signal.SIGINT)
+        self.assertEqual([path.read_text() for path in self.folder.iterdir()], ["old"])
 
 
 class IterateTest(ProgramTest):

@@ -10,12 +10,10 @@
 #include "rloracle/io/cell_text.hpp"
 #include "rloracle/io/model_files.hpp"
 #include "rloracle/io/named_policy.hpp"
+#include "rloracle/solve/solve.hpp"
 
 namespace rloracle::cli {
 namespace {
-
-constexpr long most_digits_asked = 100'000;
-constexpr long longest_horizon_asked = 1'000'000;
 
 std::set<Quantity> quantities_listed(const std::vector<std::string>& lists) {
   std::set<Quantity> chosen;
@@ -99,8 +97,8 @@ Question question_argument(const Arguments& arguments, const Model& model) {
   if (question.average && arguments.number("--gamma").value_or(1) != 1) {
     throw InputError("average reward has no discount; give --average or --gamma, not both");
   }
-  question.horizon = arguments.count("--horizon", 0, longest_horizon_asked);
-  question.digits = arguments.count("--digits", 1, most_digits_asked);
+  question.horizon = arguments.count("--horizon", 1, longest_horizon);
+  question.digits = arguments.count("--digits", 1, most_digits);
   question.exact = arguments.has("--exact");
   if (question.exact && question.digits) {
     throw InputError("--exact and --digits exclude each other; give one");

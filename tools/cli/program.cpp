@@ -11,6 +11,7 @@
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/parallel.hpp"
 #include "rloracle/core/progress.hpp"
+#include "rloracle/io/unfinished_files.hpp"
 
 namespace rloracle::cli {
 namespace {
@@ -52,6 +53,7 @@ class TerminalProgress {
 };
 
 Status run_command(const Command& command, const Arguments& arguments) {
+  remove_unfinished_on_signals();
   std::optional<ThreadLimit> threads;
   if (const auto count = arguments.count("--threads", 1, 1024)) threads.emplace(*count);
   std::optional<ProgressScope> progress;
