@@ -5,6 +5,7 @@ option(RLORACLE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RLORACLE_BENCHMARKS "Offer the benchmark targets" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/dependencies.cmake)
+include(cmake/build_dependencies.cmake)
 include(cmake/library.cmake)
 
 # Each folder's CMakeLists.txt names what it may use. Nothing depends on a later line.
@@ -18,6 +19,8 @@ foreach(folder
     tools/memory tools/cli)
   add_subdirectory(${folder})
 endforeach()
+
+include(cmake/install.cmake)
 
 if(RLORACLE_TESTS)
   enable_testing()

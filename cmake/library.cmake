@@ -2,6 +2,14 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+# Inside another project: a quick build, and quick solvers even in a debug build.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
+  add_compile_options(-O2)
+  add_compile_definitions(NDEBUG)
+endif()
+
 # Without contraction into fused operations, seeded samples are the same on every processor.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 
@@ -35,6 +43,9 @@ function(rloracle_library name)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/rloracle/${name} SYMBOLIC)
   target_include_directories(rloracle_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
 
+  set_property(GLOBAL APPEND PROPERTY rloracle_libraries ${name})
+
+  list(TRANSFORM arg_PRIVATE REPLACE ${rloracle_build_only} "$<BUILD_INTERFACE:\\0>")
   list(TRANSFORM arg_USES PREPEND rloracle_)
   target_link_libraries(rloracle_${name}
     PUBLIC ${arg_USES} Boost::headers fmt::fmt rloracle::gmp

@@ -1,3 +1,7 @@
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
 rloracle_library(cli
   USES core io solve iterative cases verify generate judge claims
   PRIVATE CLI11::CLI11)

@@ -1,0 +1,53 @@
+# The target rloracle::rloracle, its installation and its Debian package.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+get_property(libraries GLOBAL PROPERTY rloracle_libraries)
+list(REMOVE_ITEM libraries cli)
+add_library(rloracle_all INTERFACE)
+add_library(rloracle::rloracle ALIAS rloracle_all)
+set_target_properties(rloracle_all PROPERTIES EXPORT_NAME rloracle)
+target_compile_features(rloracle_all INTERFACE cxx_std_20)
+target_include_directories(rloracle_all INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+foreach(name ${libraries})
+  target_link_libraries(rloracle_all INTERFACE rloracle_${name})
+endforeach()
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME system)
+foreach(name ${libraries})
+  get_target_property(folder rloracle_${name} SOURCE_DIR)
+  set_target_properties(rloracle_${name} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS rloracle_${name} EXPORT rloracleTargets)
+  file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.hpp)
+  install(FILES ${headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/rloracle/${name})
+endforeach()
+install(TARGETS rloracle_all EXPORT rloracleTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS rloracle)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(DIRECTORY golden/schema DESTINATION ${CMAKE_INSTALL_DATADIR}/rloracle)
+install(DIRECTORY docs TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/rloracle)
+write_basic_package_version_file(rloracleConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT rloracleTargets NAMESPACE rloracle:: DESTINATION ${package_folder})
+install(FILES cmake/rloracleConfig.cmake cmake/dependencies.cmake
+  ${PROJECT_BINARY_DIR}/rloracleConfigVersion.cmake DESTINATION ${package_folder})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};rloracle;system;/")
+set(CPACK_PACKAGE_CONTACT "The rloracle maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Verified reference and test oracle for reinforcement learning")
+set(CPACK_PACKAGE_DESCRIPTION "The rloracle command, and the C++ libraries with their headers.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "libboost-dev, libfmt-dev, libtbb-dev, libgmp-dev, libmpfr-dev, libcsv-dev, libutf8proc-dev")
+include(CPack)

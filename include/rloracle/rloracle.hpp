@@ -1,0 +1,11 @@
+#pragma once
+
+// What most programs need. It includes Boost.Multiprecision and fmt, and no other library.
+
+#include "rloracle/cases/catalogue.hpp"
+#include "rloracle/core/errors.hpp"
+#include "rloracle/core/mdp_builder.hpp"
+#include "rloracle/generate/generate.hpp"
+#include "rloracle/io/model_files.hpp"
+#include "rloracle/solve/solve.hpp"
+#include "rloracle/verify/verify.hpp"
