@@ -60,11 +60,12 @@ Moments moments_to_store(StoredEstimator estimator, Experiment experiment) {
     return return_moments(experiment, Accuracy::exact());
   }
   if (estimator == StoredEstimator::td0) {
-    return td0_moments(experiment, Accuracy::digits(stored_td0_digits + 3));
+    return table_moments(experiment, Bootstrap::state_value,
+                         Accuracy::digits(stored_td0_digits + 3));
   }
   if (estimator == StoredEstimator::q_learning) {
     experiment.table = optimal_table(*experiment.mdp, experiment.discount);
-    return td_error_moments(experiment);
+    return td_error_moments(experiment, Bootstrap::best_action);
   }
   if (estimator == StoredEstimator::reinforce_baseline) {
     for (const Enclosure& v : return_moments(experiment, Accuracy::exact()).mean) {

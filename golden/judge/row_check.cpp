@@ -6,19 +6,26 @@
 
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/parallel.hpp"
+#include "rloracle/judge/discount_fit.hpp"
 #include "rloracle/statistics/printed_digits.hpp"
 
 namespace rloracle {
 namespace {
 
+/// Values kept for the test of a fitted discount: 4 MB.
+constexpr std::size_t most_kept_values = 1U << 19;
+/// Values whose digits are looked at.
+constexpr std::size_t most_seen_values = 4096;
+
 /// The allowance for float32: some units of 2^-24 for each rounding of a typical value, and for a
 /// cancellation among the inputs. The floor also covers an episode cut where γ^t is below 10^-5.
 double arithmetic_allowance(const Estimator& estimator, const Experiment& experiment,
-                            const std::vector<Hypothesis>& hypotheses) {
+                            const std::vector<Hypothesis>& hypotheses, std::size_t batch) {
   double typical = 0;
   for (const Hypothesis& h : hypotheses)
     typical = std::max(typical, std::abs(h.mean) + h.deviation);
-  const double roundings = std::clamp(estimator.roundings(experiment), 256.0, 32768.0);
+  const double roundings =
+      std::clamp(estimator.roundings(experiment) + static_cast<double>(batch), 256.0, 32768.0);
   return 0x1p-22 * (roundings * typical + 2 * to_double(input_size(experiment))) +
          std::numeric_limits<double>::min();
 }
@@ -36,77 +43,139 @@ std::vector<Hypothesis> hypotheses_of(const Moments& moments) {
   return hypotheses;
 }
 
-/// By column: how far printing may have moved a value.
-std::vector<double> printing_allowances(const std::vector<Hypothesis>& hypotheses,
-                                        std::span<const double> rows) {
+/// Whether every right row is a whole number, which printing without decimals leaves as it is.
+bool rows_are_whole(const Estimator& estimator, const Experiment& experiment, std::size_t batch) {
+  return estimator.name == "return" && experiment.discount == 1 && batch == 1 &&
+         std::ranges::all_of(experiment.mdp->rewards().values(),
+                             [](const Rational& reward) { return denominator(reward) == 1; });
+}
+
+/// By column: a bound on the root-mean-square error that printing gives to right rows. That is all
+/// that the test needs, and no value of a faulty row can raise it by being huge.
+std::vector<double> printing_allowances(const std::vector<Hypothesis>& hypotheses, double batch,
+                                        std::span<const double> rows, bool whole) {
+  std::vector<double> allowances(hypotheses.size());
+  if (rows.empty()) return allowances;
   PrintedDigits digits;
-  std::vector<double> largest(hypotheses.size());
-  for (std::size_t k = 0; k < rows.size(); ++k) {
+  double largest = 0;
+  std::size_t seen = 0;
+  for (std::size_t k = 0; k < rows.size() && seen < most_seen_values; ++k) {
+    if (rows[k] == 0 || !std::isfinite(rows[k])) continue;
     digits.see(rows[k]);
-    double& column = largest[k % largest.size()];
-    if (std::isfinite(rows[k])) column = std::max(column, std::abs(rows[k]));
+    largest = std::max(largest, std::abs(rows[k]));
+    ++seen;
   }
-  std::vector<double> allowances;
-  for (std::size_t i = 0; i < hypotheses.size(); ++i) {
-    const Hypothesis& h = hypotheses[i];
-    // A faulty value must not buy itself an allowance by being huge.
-    const double error =
-        digits.error(std::min(largest[i], 2 * (std::abs(h.mean) + 4 * h.deviation)));
-    // Rounding would not turn rows that vary by this much into small whole numbers.
-    const bool exact = digits.all_whole() && digits.all_short() && h.deviation > 4 * error;
-    allowances.push_back(exact ? 0 : error);
-  }
+  if (whole && digits.shows_units(largest)) return allowances;
+  std::ranges::transform(hypotheses, allowances.begin(), [&](const Hypothesis& h) {
+    return digits.typical_error(std::hypot(h.mean, h.deviation / std::sqrt(batch)));
+  });
   return allowances;
 }
 
 }  // namespace
 
-RowCheck::RowCheck(const Estimator& estimator, const Experiment& experiment,
+RowCheck::RowCheck(const Estimator& estimator, Experiment experiment,
                    const RowCheckOptions& options, std::span<const double> first_rows)
-    : faults_(faults_of(estimator.parts)),
-      hypotheses_(hypotheses_of(estimator.moments(experiment))) {
-  const double arithmetic = arithmetic_allowance(estimator, experiment, hypotheses_);
-  const std::vector<double> printing = printing_allowances(hypotheses_, first_rows);
-  const auto allow_rounding = [&](std::vector<Hypothesis>& hypotheses) {
-    for (std::size_t i = 0; i < hypotheses.size(); ++i) {
-      hypotheses[i].rounding += options.rounding.value_or(arithmetic + printing[i]);
-    }
-  };
-  allow_rounding(hypotheses_);
+    : estimator_(estimator),
+      experiment_(std::move(experiment)),
+      terms_{.estimator = estimator.name,
+             .shape = estimator.shape,
+             .columns = estimator.columns(experiment_),
+             .rates = options.rates,
+             .batch = options.batch},
+      later_sums_(terms_.columns.size()) {
+  const std::vector<Hypothesis> single = hypotheses_of(estimator.moments(experiment_));
+  arithmetic_ = arithmetic_allowance(estimator, experiment_, single, options.batch);
+  allowances_ = printing_allowances(single, static_cast<double>(options.batch), first_rows,
+                                    rows_are_whole(estimator, experiment_, options.batch));
+  for (double& allowance : allowances_)
+    allowance = options.rounding.value_or(allowance + arithmetic_);
+  terms_.expected = hypotheses(single);
   double largest_mean = 0;
-  for (const Hypothesis& h : hypotheses_) largest_mean = std::max(largest_mean, std::abs(h.mean));
-  if (!options.tolerance && largest_mean <= arithmetic) {
+  for (const Hypothesis& h : single) largest_mean = std::max(largest_mean, std::abs(h.mean));
+  if (!options.tolerance && largest_mean <= arithmetic_) {
     throw InputError(
         "every expected mean is 0 to within rounding, so none sets a scale; give --tolerance, the "
         "smallest bias that must not pass");
   }
-  tolerance_ = options.tolerance.value_or(largest_mean / 20);
-  test_.emplace(hypotheses_, tolerance_, options.rates);
+  terms_.tolerance = options.tolerance.value_or(largest_mean / 20);
+  test_.emplace(terms_.expected, terms_.tolerance, options.rates);
 
-  std::vector<Experiment> forms;
-  for (const Fault* fault : faults_) {
-    for (Experiment& form : with_fault(experiment, *fault)) {
-      suspects_.push_back({fault, to_double(form.discount)});
-      forms.push_back(std::move(form));
-    }
+  std::vector<std::pair<const Fault*, Experiment>> forms;
+  for (const Fault* fault : faults_of(estimator.parts)) {
+    for (Experiment& form : with_fault(experiment_, *fault))
+      forms.emplace_back(fault, std::move(form));
   }
+  std::vector<std::optional<Suspect>> found(forms.size());
   parallel_for(forms.size(), 1, [&](std::size_t k, std::size_t) {
-    try {
-      std::vector<Hypothesis> faulty = hypotheses_of(estimator.moments(forms[k]));
-      allow_rounding(faulty);
-      double distance = 0;
-      for (std::size_t i = 0; i < faulty.size(); ++i) {
-        distance = std::max(distance, std::abs(faulty[i].mean - hypotheses_[i].mean));
-      }
-      suspects_[k].has_effect = distance > arithmetic;
-      if (suspects_[k].has_effect) suspects_[k].test.emplace(faulty, distance / 4, options.rates);
-    } catch (const DomainError&) {
-      suspects_[k].has_effect = false;  // no program could have written such rows
-    } catch (const LimitError&) {
-      suspects_[k].test.reset();
-    }
+    found[k] = suspect(forms[k].first, forms[k].second);
   });
+  for (std::optional<Suspect>& one : found) {
+    if (one) suspects_.push_back(std::move(*one));
+  }
   add(first_rows);
+}
+
+std::vector<Hypothesis> RowCheck::hypotheses(std::vector<Hypothesis> single) const {
+  for (std::size_t i = 0; i < single.size(); ++i) {
+    single[i].deviation /= std::sqrt(static_cast<double>(terms_.batch));
+    single[i].rounding += allowances_[i];
+  }
+  return single;
+}
+
+std::optional<RowCheck::Suspect> RowCheck::suspect(const Fault* fault, double discount,
+                                                   std::vector<Hypothesis> columns) const {
+  double shift = 0;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    shift = std::max(shift, std::abs(columns[i].mean - terms_.expected[i].mean));
+  }
+  if (shift <= arithmetic_) return std::nullopt;
+  MeanTest test(columns, shift / 4, terms_.rates);
+  const double rows_to_fail = test_->rows_to_fail(columns);
+  return Suspect{{fault, discount, std::move(columns), shift, rows_to_fail, test.rows_to_pass()},
+                 std::move(test)};
+}
+
+std::optional<RowCheck::Suspect> RowCheck::suspect(const Fault* fault,
+                                                   const Experiment& form) const {
+  const double discount = to_double(form.discount);
+  try {
+    return suspect(fault, discount, hypotheses(hypotheses_of(estimator_.moments(form))));
+  } catch (const Error& error) {
+    // No program that writes rows can have a discount at which they are undefined.
+    if (fault->vary == nullptr && dynamic_cast<const DomainError*>(&error) != nullptr)
+      return std::nullopt;
+    constexpr double unknown = std::numeric_limits<double>::infinity();
+    return Suspect{
+        {.fault = fault, .discount = discount, .rows_to_fail = unknown, .rows_to_name = unknown}};
+  }
+}
+
+/// The discount is fitted to rows that its test does not see, so it is as fixed in advance as any
+/// other suspect.
+std::optional<RowCheck::Suspect> RowCheck::fitted_discount(const Fault* fault,
+                                                           std::size_t rows) const {
+  const std::size_t width = later_sums_.size();
+  const std::size_t tested = std::min(kept_.size() / width, rows / 2);
+  std::vector<double> means = later_sums_;
+  for (std::size_t k = tested * width; k < kept_.size(); ++k) means[k % width] += kept_[k];
+  for (double& mean : means) mean /= static_cast<double>(rows - tested);
+
+  std::vector<DiscountedColumns> known = {{to_double(experiment_.discount), terms_.expected}};
+  for (const Suspect& one : suspects_) {
+    if (one.form.fault == fault && one.test) known.push_back({one.form.discount, one.form.columns});
+  }
+  DiscountedColumns fitted =
+      fit_discount(known, means, [&](double discount) -> std::optional<std::vector<Hypothesis>> {
+        Experiment form = experiment_;
+        form.discount = fraction(std::lround(discount * 1e6), 1'000'000);
+        const std::optional<Suspect> found = suspect(fault, form);
+        return found && found->test ? std::optional(found->form.columns) : std::nullopt;
+      });
+  std::optional<Suspect> result = suspect(fault, fitted.discount, std::move(fitted.columns));
+  if (result) result->test->add(std::span(kept_).first(tested * width));
+  return result;
 }
 
 void RowCheck::add(std::span<const double> rows) {
@@ -114,44 +183,67 @@ void RowCheck::add(std::span<const double> rows) {
     std::optional<MeanTest>& test = k == suspects_.size() ? test_ : suspects_[k].test;
     if (test) test->add(rows);
   });
+  const std::size_t width = later_sums_.size();
+  const std::size_t room = std::min(rows.size(), (most_kept_values - kept_.size()) / width * width);
+  kept_.insert(kept_.end(), rows.data(), rows.data() + room);
+  for (std::size_t first = room; first < rows.size(); first += width) {
+    for (std::size_t i = 0; i < width; ++i) later_sums_[i] += rows[first + i];
+  }
 }
 
 RowReport RowCheck::report() const {
-  RowReport report{.test = test_->result(), .tolerance = tolerance_};
+  RowReport report{.terms = terms_, .test = test_->result()};
   report.verdict = report.test.verdict;
-  report.expected = hypotheses_[report.test.worst];
-  std::vector<const Suspect*> consistent;
-  for (const Fault* fault : faults_) {
+  std::vector<std::pair<const Fault*, double>> consistent;
+  for (const Fault* fault : faults_of(estimator_.parts)) {
     bool has_effect = false;
     bool excluded = true;
-    const Suspect* passing = nullptr;
-    for (const Suspect& suspect : suspects_) {
-      if (suspect.fault != fault || !suspect.has_effect) continue;
-      const Verdict verdict = suspect.test ? suspect.test->result().verdict : Verdict::inconclusive;
+    std::optional<double> passing;
+    const auto weigh = [&](const Suspect& one) {
+      const Verdict verdict = one.test ? one.test->result().verdict : Verdict::inconclusive;
       has_effect = true;
       excluded = excluded && verdict == Verdict::fail;
-      if (verdict == Verdict::pass) passing = &suspect;
+      if (verdict == Verdict::pass) passing = one.form.discount;
+    };
+    for (const Suspect& one : suspects_) {
+      if (one.form.fault == fault) weigh(one);
     }
-    if (passing != nullptr) consistent.push_back(passing);
+    if (report.verdict == Verdict::fail && fault->vary == nullptr && has_effect) {
+      if (const std::optional<Suspect> fitted = fitted_discount(fault, report.test.rows))
+        weigh(*fitted);
+    }
+    if (passing) consistent.emplace_back(fault, *passing);
     (!has_effect ? report.without_effect
      : excluded  ? report.excluded
                  : report.not_excluded)
         .push_back(fault);
   }
   if (report.verdict == Verdict::fail && consistent.size() == 1) {
-    report.cause = consistent[0]->fault;
-    report.cause_discount = consistent[0]->discount;
+    std::tie(report.cause, report.cause_discount) = consistent[0];
   }
   return report;
+}
+
+RowPlan RowCheck::plan() const {
+  RowPlan plan{.terms = terms_,
+               .rows_to_pass = test_->rows_to_pass(),
+               .without_effect = faults_of(estimator_.parts)};
+  for (const Suspect& one : suspects_) {
+    plan.faults.push_back(one.form);
+    std::erase(plan.without_effect, one.form.fault);
+  }
+  return plan;
 }
 
 RowReport check_sampled(const Estimator& estimator, const Experiment& declared,
                         const Experiment& sampled, std::size_t rows, std::uint64_t seed,
                         const RowCheckOptions& options) {
-  RowCheckOptions in_doubles = options;
-  if (!options.rounding) in_doubles.rounding = 0x1p-36 * to_double(input_size(declared));
-  RowCheck check(estimator, declared, in_doubles, {});
-  sample_rows(estimator.sampler(sampled), estimator.columns(sampled).size(), rows, seed,
+  RowCheckOptions terms = options;
+  if (!options.rounding && !sampled.coding.float32)
+    terms.rounding = 0x1p-36 * to_double(input_size(declared));
+  RowCheck check(estimator, declared, terms);
+  sample_rows(batch_means(estimator.sampler(sampled), options.batch),
+              estimator.columns(sampled).size(), rows, seed,
               [&](std::span<const double> block) { check.add(block); });
   return check.report();
 }

@@ -8,6 +8,7 @@
 #include "rloracle/core/errors.hpp"
 #include "rloracle/format/layout.hpp"
 #include "rloracle/io/json_value.hpp"
+#include "rloracle/judge/findings.hpp"
 #include "rloracle/solve/solve.hpp"
 
 namespace rloracle {
@@ -131,6 +132,45 @@ std::optional<double> probe_tolerance(const Model& model, const Estimator& estim
   const auto found = model.probe->tolerance.find(estimator.name);
   if (found == model.probe->tolerance.end()) return std::nullopt;
   return to_double(found->second);
+}
+
+std::vector<Index> usual_columns(const Estimator& estimator, const Mdp& mdp) {
+  const bool by_pair = estimator.shape == Shape::by_pair;
+  std::vector<Index> columns;
+  for (Index i = 0; i < (by_pair ? mdp.pair_count() : mdp.state_count()); ++i) {
+    if (by_pair || !mdp.is_terminal(i)) columns.push_back(i);
+  }
+  return columns;
+}
+
+std::vector<std::string> column_names(const Estimator& estimator, const Experiment& experiment) {
+  const Mdp& mdp = *experiment.mdp;
+  std::vector<std::string> names;
+  for (const Index i : estimator.columns(experiment)) {
+    names.push_back(estimator.shape == Shape::by_pair ? pair_column_name(mdp, i) : mdp.states()[i]);
+  }
+  return names;
+}
+
+std::vector<std::size_t> choose_columns(Experiment& experiment, const Estimator& estimator,
+                                        std::span<const SampleColumn> given) {
+  const bool by_pair = estimator.shape == Shape::by_pair;
+  std::vector<std::size_t> places;
+  experiment.columns.clear();
+  for (std::size_t place = 0; place < given.size(); ++place) {
+    const SampleColumn& column = given[place];
+    if (column.action.has_value() != by_pair) {
+      throw InputError(fmt::format("rows of {} have one column for each {}, unlike that of {}",
+                                   estimator.name, by_pair ? "state:action" : "state",
+                                   describe_entry(*experiment.mdp, column.state, column.action)));
+    }
+    if (by_pair ? !column.pair : experiment.mdp->is_terminal(column.state)) continue;
+    places.push_back(place);
+    experiment.columns.push_back(by_pair ? *column.pair : column.state);
+  }
+  if (places.empty())
+    throw InputError("every column is of a terminal state or an unavailable action");
+  return places;
 }
 
 }  // namespace rloracle

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "rloracle/core/model.hpp"
+#include "rloracle/io/run_tables.hpp"
 #include "rloracle/judge/estimators.hpp"
 
 // From what a user names and sets to the Experiment that is judged.
@@ -26,5 +27,18 @@ void declare_convention(Experiment& experiment, std::string_view name, Parts par
 
 /// The ε that the model's probe sets for this estimator.
 [[nodiscard]] std::optional<double> probe_tolerance(const Model& model, const Estimator& estimator);
+
+/// Every pair, or every state with actions.
+[[nodiscard]] std::vector<Index> usual_columns(const Estimator& estimator, const Mdp& mdp);
+/// As in the header of a file of rows.
+[[nodiscard]] std::vector<std::string> column_names(const Estimator& estimator,
+                                                    const Experiment& experiment);
+
+/// Sets the experiment's columns to those of `given` that the estimator defines, and returns their
+/// places. Terminal states and unavailable actions are left out, since programs keep anything
+/// there. Throws InputError if none is left, or if one has the wrong shape.
+[[nodiscard]] std::vector<std::size_t> choose_columns(Experiment& experiment,
+                                                      const Estimator& estimator,
+                                                      std::span<const SampleColumn> given);
 
 }  // namespace rloracle

@@ -157,25 +157,50 @@ MeanTestResult MeanTest::result() const {
   return result;
 }
 
+double MeanTest::fail_level() const {
+  return std::log(static_cast<double>(2 * stakes * columns_.size()) / rates_.false_fail);
+}
+
+double MeanTest::rows_to_pass() const {
+  double noise = 0;
+  for (const Column& column : columns_)
+    noise = std::max(noise, column.hypothesis.deviation / tolerance_);
+  return std::ceil((80 * noise * noise + 60) * (std::log(rates_.false_pass) / std::log(1e-6)));
+}
+
+/// A product's growth per row is taken as that of rows which lie one deviation to either side.
+double MeanTest::rows_to_fail(const std::vector<Hypothesis>& actual) const {
+  double fastest = 0;
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const Hypothesis& claimed = columns_[i].hypothesis;
+    const double bias =
+        (std::abs(actual[i].mean - claimed.mean) - claimed.rounding) / spread(claimed);
+    const double noise = actual[i].deviation / spread(claimed);
+    for (const double stake : relative_stakes) {
+      const auto gain = [&](double error) { return std::log1p(std::max(stake * error, -0.875)); };
+      fastest = std::max(fastest, (gain(bias + noise) + gain(bias - noise)) / 2 -
+                                      std::log1p(2 * stake * stake / 7));
+    }
+  }
+  return fastest > 0 ? std::ceil(fail_level() / fastest) : infinity;
+}
+
 /// The plan for correct code and, once that is used up, what the biases seen so far would take.
 double MeanTest::rows_for_verdict() const {
   const auto rows = static_cast<double>(rows_);
   const double pass_level = -std::log(rates_.false_pass);
-  const double fail_level =
-      std::log(static_cast<double>(2 * stakes * columns_.size()) / rates_.false_fail);
-  double planned = 0;
+  const double planned = rows_to_pass();
   double to_pass = 0;
   double to_fail = infinity;
   for (const Column& column : columns_) {
     const double noise = std::pow(column.hypothesis.deviation / tolerance_, 2);
-    planned = std::max(planned, (80 * noise + 60) * pass_level / std::log(1e6));
     const double bias = rows_ == 0 ? 0 : std::abs(column.error_sum) / rows;
     const double margin = 1 - bias / tolerance_;
     const double stake = pass_stake(column.hypothesis, tolerance_);
     const double growth = stake * margin - stake * stake * (noise + margin * margin) / 2;
     to_pass = std::max(to_pass, growth > 0 ? pass_level / growth : infinity);
     const double excess = (bias - column.hypothesis.rounding) / spread(column.hypothesis);
-    if (excess > 0) to_fail = std::min(to_fail, 22.0 / 7 * fail_level / (excess * excess));
+    if (excess > 0) to_fail = std::min(to_fail, 22.0 / 7 * fail_level() / (excess * excess));
   }
   const double observed = std::min(to_pass, to_fail);
   return rows < planned || std::isinf(observed) ? planned : observed;

@@ -50,6 +50,12 @@ class MeanTest {
   void add(std::span<const double> rows);
   [[nodiscard]] MeanTestResult result() const;
 
+  /// The rows within which right code nearly always passes.
+  [[nodiscard]] double rows_to_pass() const;
+  /// About when half of all samples have failed, if the columns are really as in `actual`; infinite
+  /// if they never do.
+  [[nodiscard]] double rows_to_fail(const std::vector<Hypothesis>& actual) const;
+
  private:
   static constexpr std::size_t stakes = 16;
 
@@ -65,6 +71,8 @@ class MeanTest {
   };
 
   void add_to(Column& column, const double* values, std::size_t count) const;
+  /// The ln F at which one product alone gives FAIL.
+  [[nodiscard]] double fail_level() const;
   [[nodiscard]] double rows_for_verdict() const;
 
   std::vector<Column> columns_;

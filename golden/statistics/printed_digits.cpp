@@ -26,4 +26,13 @@ double PrintedDigits::error(double magnitude) const {
   return 0.5 * std::pow(10, std::max<double>(-places, leading + 1 - significant));
 }
 
+double PrintedDigits::typical_error(double size) const {
+  return std::max(0.5 * std::pow(10, -places_),
+                  5 * std::pow(10, -std::max(significant_, 1)) * size);
+}
+
+bool PrintedDigits::shows_units(double largest) const {
+  return largest < std::pow(10, significant_);
+}
+
 }  // namespace rloracle

@@ -21,8 +21,9 @@ using Sampler = std::function<void(RandomStream& random, std::span<double> row)>
 
 [[nodiscard]] Sampler return_sampler(const Experiment& experiment);
 [[nodiscard]] Sampler reinforce_sampler(const Experiment& experiment);
-[[nodiscard]] Sampler td0_sampler(const Experiment& experiment);
-[[nodiscard]] Sampler td_error_sampler(const Experiment& experiment);
+
+/// Each row is the mean of `batch` rows of `sampler`.
+[[nodiscard]] Sampler batch_means(const Sampler& sampler, std::size_t batch);
 
 /// Samples on all threads, and hands over whole rows in order, a block at a time. Row i draws from
 /// RandomStream(seed, i).

@@ -24,15 +24,17 @@ struct Moments {
 /// it. Throws DomainError if w = 1 and an episode may never end, and LimitError on a large model.
 [[nodiscard]] Moments reinforce_moments(const Experiment& experiment, const Accuracy& accuracy);
 
-/// By state: TD(0)'s table after the experiment's steps, restarting after termination. Exact
-/// fractions grow with every step, so ask for digits (130 at most) beyond a few dozen steps. Throws
-/// LimitError at once if the work would take more than about a minute.
-[[nodiscard]] Moments td0_moments(const Experiment& experiment, const Accuracy& accuracy);
+/// The table after the experiment's steps of a linear_run. Exact fractions grow with every step, so
+/// ask for digits (130 at most) beyond a few dozen steps. Throws LimitError at once if the work
+/// would take more than about a minute.
+[[nodiscard]] Moments table_moments(const Experiment& experiment, Bootstrap bootstrap,
+                                    const Accuracy& accuracy);
 
-/// As td0_moments, and as proven, but only as narrow as a mean test needs, and far quicker.
-[[nodiscard]] Moments coarse_td0_moments(const Experiment& experiment);
+/// As table_moments, and as proven, but only as narrow as a mean test needs, and far quicker.
+[[nodiscard]] Moments coarse_table_moments(const Experiment& experiment, Bootstrap bootstrap);
 
-/// By pair: Q-learning's TD error on one transition from it, at the experiment's table. Exact.
-[[nodiscard]] Moments td_error_moments(const Experiment& experiment);
+/// By pair: the TD error of one of its frozen_steps. Exact.
+[[nodiscard]] Moments td_error_moments(const Experiment& experiment, Bootstrap bootstrap,
+                                       bool two_tables = false);
 
 }  // namespace rloracle

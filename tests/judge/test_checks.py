@@ -115,7 +115,7 @@ class Checks(ProgramTest):
             ("0\n1\n", ["return", "--steps", 5], "does not apply"),
             ("0\n1\n", ["td0", "--step-size", 2], "at most 1"),
             ("0\n1\n", ["td0", "--convention", "wrong-discount"], "not a convention"),
-            ("0:0\n1\n", ["q-learning"], "--tolerance"),
+            ("0:0\n1\n", ["q-learning-error"], "--tolerance"),
         ]:
             result = self.run_program(
                 "check", "loop", self.write("r.csv", text), "--estimator", *options, status=2

@@ -99,13 +99,16 @@ BOOST_AUTO_TEST_CASE(loop_has_its_reference_moments) {
   BOOST_CHECK(returns.variance[0] == parse_number("54616224166785008/6310722328309729"));
 
   experiment.steps = 100;
-  for (const Moments& td : {td0_moments(experiment, Accuracy::digits(30)),
-                            td0_moments(experiment, Accuracy::digits(100))}) {
+  for (const Moments& td :
+       {table_moments(experiment, Bootstrap::state_value, Accuracy::digits(30)),
+        table_moments(experiment, Bootstrap::state_value, Accuracy::digits(100))}) {
     BOOST_TEST(rounds_to(td.mean[0], "1.0671693236"));
     BOOST_TEST(rounds_to(td.mean[1], "1.3027929883"));
     BOOST_TEST(rounds_to(td.mean[2], "1.6182779804"));
     BOOST_TEST(td.variance[0].width() <= power(10, -30));
-    BOOST_TEST(coarse_td0_moments(experiment).variance[0].contains(td.variance[0]));
+    BOOST_TEST(coarse_table_moments(experiment, Bootstrap::state_value)
+                   .variance[0]
+                   .contains(td.variance[0]));
   }
 
   const Moments plain = reinforce_moments(experiment, Accuracy::exact());
@@ -156,10 +159,11 @@ BOOST_AUTO_TEST_CASE(td0_moments_agree_with_a_list_of_every_run) {
     Tally tally;
     for (Index state = 0; state < 3; ++state)
       list_td0_runs(e, state, 3, (*e.start)[state], e.table, tally);
-    const Moments exact = td0_moments(e, Accuracy::exact());
+    const Moments exact = table_moments(e, Bootstrap::state_value, Accuracy::exact());
     BOOST_TEST(exact.variance[0].is_exact());
     for (const Moments& moments :
-         {exact, td0_moments(e, Accuracy::digits(30)), coarse_td0_moments(e)}) {
+         {exact, table_moments(e, Bootstrap::state_value, Accuracy::digits(30)),
+          coarse_table_moments(e, Bootstrap::state_value)}) {
       tally.require_within(moments);
     }
   }
@@ -193,5 +197,5 @@ BOOST_AUTO_TEST_CASE(a_very_long_run_is_refused) {
   Experiment experiment = testing::uniform_experiment(grid);
   experiment.start = StateDistribution(25, fraction(1, 25));
   experiment.steps = 1'000'000'000;
-  BOOST_CHECK_THROW((void)coarse_td0_moments(experiment), LimitError);
+  BOOST_CHECK_THROW((void)coarse_table_moments(experiment, Bootstrap::state_value), LimitError);
 }

@@ -27,10 +27,10 @@ class Walk {
     while (chain[first].empty()) ++first;
     for (Index state = first; state < first + 5; ++state) {
       for (const Arc& arc : chain[state]) {
-        const LinearUpdate update = linear_update(experiment, arc);
+        const LinearUpdate update = linear_update(experiment, arc.reward);
         moves_.push_back({state - first, arc.terminated ? 5 : arc.next_state - first,
-                          to_double(arc.probability), to_double(update.own), to_double(update.next),
-                          to_double(update.constant)});
+                          to_double(arc.probability), to_double(update.own),
+                          arc.terminated ? 0 : to_double(update.next), to_double(update.constant)});
       }
     }
     for (std::size_t i = 0; i < 36; ++i)

@@ -88,6 +88,31 @@ Parameter convention_parameter() {
   return {"--convention", "Declare a convention, such as gamma-t-dropped", Parameter::repeated};
 }
 
+Parameter batch_parameter() {
+  return {"--batch", "Each row is the mean of so many independent ones (default: 1)"};
+}
+
+std::size_t batch_argument(const Arguments& arguments) {
+  return arguments.count("--batch", 1, most_learner_steps).value_or(1);
+}
+
+std::vector<Parameter> mean_test_parameters() {
+  std::vector<Parameter> parameters = subject_parameters();
+  parameters.push_back({"--estimator", "One of " + estimator_names(), Parameter::required});
+  for (const Parameter& setting : setting_parameters()) parameters.push_back(setting);
+  parameters.insert(
+      parameters.end(),
+      {convention_parameter(),
+       batch_parameter(),
+       {"--tolerance",
+        "The smallest bias that must not pass (default: the probe's, or 5% of the largest mean)"},
+       {"--rounding",
+        "How far rounding may move a value (default: float32, and the digits printed)"},
+       {"--alpha", "The chance of a false FAIL (default: 1e-6)"},
+       {"--beta", "The chance of a false PASS (default: 1e-6)"}});
+  return parameters;
+}
+
 std::string estimator_names() { return joined_names(estimators()); }
 std::string learner_names() { return joined_names(learners); }
 
@@ -160,6 +185,20 @@ Experiment Subject::experiment(const Estimator& estimator) const {
   return experiment(estimator.parts, use, given);
 }
 
+RowCheckOptions Subject::row_options(const Estimator& estimator) const {
+  const auto read = [&](const std::string& name, std::optional<int> most) -> std::optional<double> {
+    const std::optional<Rational> value = positive_argument(arguments_, name, most);
+    return value ? std::optional(to_double(*value)) : std::nullopt;
+  };
+  RowCheckOptions options{.tolerance = read("--tolerance", std::nullopt),
+                          .batch = batch_argument(arguments_)};
+  if (!options.tolerance) options.tolerance = probe_tolerance(model_, estimator);
+  options.rounding = arguments_.number("--rounding") == 0 ? 0 : read("--rounding", std::nullopt);
+  options.rates.false_fail = read("--alpha", 1).value_or(options.rates.false_fail);
+  options.rates.false_pass = read("--beta", 1).value_or(options.rates.false_pass);
+  return options;
+}
+
 LearnerTable Subject::table(const std::string& option, bool by_action) const {
   const std::string text = *arguments_.text(option);
   const std::size_t width = by_action ? mdp().actions().size() : 1;
@@ -228,11 +267,6 @@ std::optional<Rational> positive_argument(const Arguments& arguments, const std:
                                  quoted_text(*arguments.text(name))));
   }
   return value;
-}
-
-std::string describe_entry(const Mdp& mdp, Index state, std::optional<Index> action) {
-  return fmt::format("state {}{}", quoted_text(mdp.states()[state]),
-                     action ? ", action " + quoted_text(mdp.actions()[*action]) : "");
 }
 
 }  // namespace rloracle::cli

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "rloracle/cli/command.hpp"
+#include "rloracle/judge/findings.hpp"
 #include "rloracle/judge/replay.hpp"
+#include "rloracle/judge/row_check.hpp"
 #include "rloracle/judge/subject.hpp"
 
 // The arguments that sample, check and replay share.
@@ -13,6 +15,10 @@ namespace rloracle::cli {
 /// The settings of the estimators.
 [[nodiscard]] std::vector<Parameter> setting_parameters();
 [[nodiscard]] Parameter convention_parameter();
+/// All that check and plan take, but for the rows.
+[[nodiscard]] std::vector<Parameter> mean_test_parameters();
+[[nodiscard]] Parameter batch_parameter();
+[[nodiscard]] std::size_t batch_argument(const Arguments& arguments);
 /// "return, reinforce, ...".
 [[nodiscard]] std::string estimator_names();
 [[nodiscard]] std::string learner_names();
@@ -32,6 +38,8 @@ class Subject {
   [[nodiscard]] Experiment experiment(Parts parts, bool needs_policy = true) const;
   /// With all of the estimator's settings. Throws InputError for one that it does not have.
   [[nodiscard]] Experiment experiment(const Estimator& estimator) const;
+  /// With the probe's tolerance, unless one is given.
+  [[nodiscard]] RowCheckOptions row_options(const Estimator& estimator) const;
 
   /// The option's number in every entry, or its file, which must cover every state with actions or
   /// every available action.
@@ -56,8 +64,5 @@ void refuse_options(const Arguments& arguments, const std::vector<std::string>& 
 [[nodiscard]] std::optional<Rational> positive_argument(const Arguments& arguments,
                                                         const std::string& name,
                                                         std::optional<int> most = std::nullopt);
-
-/// "state 'a'" or "state 'a', action 'b'".
-[[nodiscard]] std::string describe_entry(const Mdp& mdp, Index state, std::optional<Index> action);
 
 }  // namespace rloracle::cli

@@ -16,6 +16,7 @@ Command verify_command();
 
 // checks
 Command sample_command();
+Command plan_command();
 Command check_command();
 Command replay_command();
 Command selfcheck_command();
@@ -38,6 +39,7 @@ inline std::vector<Command> all_commands() {
 
       // checks
       sample_command(),
+      plan_command(),
       check_command(),
       replay_command(),
       selfcheck_command(),

@@ -26,18 +26,12 @@ Experiment with_fault_argument(const Arguments& arguments, const Experiment& exp
 
 void sample_estimator(const Arguments& arguments, const Subject& subject) {
   refuse_options(arguments, {"--initial-out", "--final-out"}, "--estimator");
-  const Mdp& mdp = subject.mdp();
   const Estimator estimator = estimator_named(*arguments.text("--estimator"));
   Experiment experiment =
       with_fault_argument(arguments, subject.experiment(estimator), estimator.parts);
-  std::vector<std::string> names;
-  for (const Index i : estimator.columns(experiment)) {
-    if (estimator.shape == Shape::by_state && mdp.is_terminal(i)) continue;
-    experiment.columns.push_back(i);
-    names.push_back(estimator.shape == Shape::by_state ? mdp.states()[i]
-                                                       : pair_column_name(mdp, i));
-  }
-  const Sampler sampler = estimator.sampler(experiment);
+  experiment.columns = usual_columns(estimator, subject.mdp());
+  const std::vector<std::string> names = column_names(estimator, experiment);
+  const Sampler sampler = batch_means(estimator.sampler(experiment), batch_argument(arguments));
   const long rows = arguments.count("--rows", 1, most_sampled_rows).value_or(10'000);
 
   OutputFile output(arguments.text("--out").value_or("-"));
@@ -132,6 +126,7 @@ Command sample_command() {
   std::vector<Parameter> parameters = subject_parameters();
   parameters.push_back({"--estimator", "Write rows for check: one of " + estimator_names()});
   parameters.push_back({"--rows", "How many rows (default: 10000)"});
+  parameters.push_back(batch_parameter());
   for (const Parameter& setting : setting_parameters()) parameters.push_back(setting);
   parameters.insert(
       parameters.end(),

@@ -78,7 +78,7 @@ void add_estimator_trials(std::vector<Trial>& trials) {
   by_rows("td0", "TD(0)", 5'000, {}, "terminal-bootstrapped");
   by_rows("reinforce", "REINFORCE", 850'000, {}, "gamma-t-dropped");
   by_rows("reinforce", "REINFORCE, b = v", 400'000, value_baseline(plain), "");
-  by_rows("q-learning", "Q-learning", 50'000, {1, 4, 6, 2, 3, 5}, "sarsa-target");
+  by_rows("q-learning-error", "Q-learning", 50'000, {1, 4, 6, 2, 3, 5}, "sarsa-target");
 
   const auto by_replay = [&](const Learner& learner, const std::string& subject,
                              std::string_view fault) {

@@ -1,0 +1,77 @@
+#include "rloracle/judge/findings.hpp"
+
+#include <fmt/ranges.h>
+
+namespace rloracle {
+
+std::string describe_entry(const Mdp& mdp, Index state, std::optional<Index> action) {
+  return fmt::format("state {}{}", quoted_text(mdp.states()[state]),
+                     action ? ", action " + quoted_text(mdp.actions()[*action]) : "");
+}
+
+std::vector<std::string_view> fault_names(const std::vector<const Fault*>& faults) {
+  std::vector<std::string_view> names(faults.size());
+  std::ranges::transform(faults, names.begin(), &Fault::name);
+  return names;
+}
+
+std::string faults_text(std::string_view label, const std::vector<const Fault*>& faults) {
+  return faults.empty()
+             ? ""
+             : finding_text(label, fmt::format("{}", fmt::join(fault_names(faults), ", ")));
+}
+
+std::string verdict_word(Verdict verdict) {
+  std::string word(verdict_name(verdict));
+  for (char& letter : word) letter = static_cast<char>(letter - 'a' + 'A');
+  return word;
+}
+
+std::string finding_text(std::string_view label, std::string_view text) {
+  return fmt::format("  {:<14}{}\n", label, text);
+}
+
+std::string findings_text(const Judgement& judgement, const Mdp& mdp, const WorstEntry& worst) {
+  std::string text =
+      finding_text("worst", fmt::format("{}: expected {:.8g}, observed {:.8g}",
+                                        describe_entry(mdp, worst.state, worst.action),
+                                        worst.expected, worst.observed));
+  if (const Fault* cause = judgement.cause) {
+    const std::string discount =
+        cause->vary == nullptr ? fmt::format(" (near {:.4g})", judgement.cause_discount) : "";
+    text += finding_text("cause", fmt::format("consistent with {}{}", cause->name, discount));
+    text += finding_text("remedy", cause->remedy);
+    if (cause->convention) {
+      text += finding_text(
+          "",
+          fmt::format("It is a convention: if it is meant, give --convention {}.", cause->name));
+    }
+    return text;
+  }
+  if (judgement.verdict == Verdict::fail) {
+    text += finding_text("cause", "no single known fault is confirmed");
+  }
+  text += faults_text("excluded", judgement.excluded);
+  text += faults_text("not excluded", judgement.not_excluded);
+  text += faults_text("cannot show", judgement.without_effect);
+  return text;
+}
+
+void write_findings(JsonWriter& json, const Judgement& judgement, const Mdp& mdp,
+                    const WorstEntry& worst) {
+  json.member("verdict", verdict_name(judgement.verdict)).key("cause");
+  if (const Fault* cause = judgement.cause) {
+    json.value(cause->name).member("convention", cause->convention).member("remedy", cause->remedy);
+    if (cause->vary == nullptr) json.member("discount", judgement.cause_discount);
+  } else {
+    json.null();
+  }
+  json.key("worst").begin_object(JsonWriter::one_line).member("state", mdp.states()[worst.state]);
+  if (worst.action) json.member("action", mdp.actions()[*worst.action]);
+  json.member("expected", worst.expected).member("observed", worst.observed).end_object();
+  json.key("excluded").array(fault_names(judgement.excluded));
+  json.key("not_excluded").array(fault_names(judgement.not_excluded));
+  json.key("cannot_show").array(fault_names(judgement.without_effect));
+}
+
+}  // namespace rloracle

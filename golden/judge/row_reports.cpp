@@ -1,0 +1,184 @@
+#include "rloracle/judge/row_reports.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/ranges.h>
+
+#include "rloracle/io/model_json.hpp"
+#include "rloracle/judge/findings.hpp"
+#include "rloracle/judge/subject.hpp"
+
+namespace rloracle {
+namespace {
+
+WorstEntry worst_column(const RowReport& report, const Mdp& mdp) {
+  const Index column = report.terms.columns[report.test.worst];
+  const bool by_pair = report.terms.shape == Shape::by_pair;
+  return {by_pair ? mdp.state_of(column) : column,
+          by_pair ? std::optional(mdp.action_of(column)) : std::nullopt,
+          report.terms.expected[report.test.worst].mean, report.test.observed_mean};
+}
+
+std::string shape_text(const RowTerms& terms) {
+  return fmt::format("{} column{}{}", terms.columns.size(), terms.columns.size() == 1 ? "" : "s",
+                     terms.batch > 1 ? fmt::format(", each the mean of {}", terms.batch) : "");
+}
+
+std::string rates_text(const ErrorRates& rates) {
+  return finding_text("error rates", fmt::format("false FAIL {:g}, false PASS {:g}",
+                                                 rates.false_fail, rates.false_pass));
+}
+
+void write_terms(JsonWriter& json, const RowTerms& terms) {
+  json.member("estimator", terms.estimator).member("batch", terms.batch);
+  json.member("tolerance", terms.tolerance);
+  json.member("alpha", terms.rates.false_fail).member("beta", terms.rates.false_pass);
+}
+
+void write_row_count(JsonWriter& json, std::string_view key, double rows) {
+  std::isfinite(rows) ? json.key(key).literal(fmt::format("{:.0f}", rows)) : json.key(key).null();
+}
+
+/// Whether rounding, and not the number of rows, may be what stands in the way of a verdict.
+bool rounding_is_large(const RowReport& report) {
+  return report.terms.expected[report.test.worst].rounding > report.terms.tolerance / 4;
+}
+
+/// The settings that the estimator reads, by the names of a probe's keys.
+std::vector<std::pair<std::string_view, double>> settings_read(const Estimator& estimator,
+                                                               const Experiment& e) {
+  std::vector<std::pair<std::string_view, double>> settings = {
+      {"discount", to_double(e.discount)}, {"time_limit", e.time_limit.value_or(0)}};
+  const auto add = [&](unsigned setting, std::string_view name, auto value) {
+    if ((estimator.settings & setting) != 0) settings.emplace_back(name, value);
+  };
+  add(takes::step_size, "step_size", to_double(e.step_size));
+  add(takes::steps, "steps", e.steps);
+  add(takes::n, "n", e.lookahead);
+  add(takes::lambda, "lambda", to_double(e.lambda));
+  add(takes::epsilon, "epsilon", to_double(e.exploration));
+  add(takes::group_size, "group_size", e.group_size);
+  return settings;
+}
+
+std::vector<double> table_values(const Experiment& experiment) {
+  std::vector<double> values(experiment.table.size());
+  std::ranges::transform(experiment.table, values.begin(),
+                         [](const Rational& x) { return to_double(x); });
+  return values;
+}
+
+std::string form_name(const FaultPlan& form) {
+  if (form.fault->vary != nullptr) return std::string(form.fault->name);
+  return fmt::format("{} ({:g})", form.fault->name, form.discount);
+}
+
+void write_columns(JsonWriter& json, const std::vector<Hypothesis>& columns) {
+  json.key("mean").array(columns | std::views::transform(&Hypothesis::mean));
+  json.key("deviation").array(columns | std::views::transform(&Hypothesis::deviation));
+}
+
+}  // namespace
+
+std::string report_text(const RowReport& report, const Mdp& mdp) {
+  const RowTerms& terms = report.terms;
+  std::string text = fmt::format("{}: {}, {} rows of {}\n", verdict_word(report.verdict),
+                                 terms.estimator, report.test.rows, shape_text(terms));
+  text += findings_text(report, mdp, worst_column(report, mdp));
+  text += finding_text("tolerance",
+                       fmt::format("{:.3g}, with {:.2g} allowed for rounding", terms.tolerance,
+                                   terms.expected[report.test.worst].rounding));
+  text += rates_text(terms.rates);
+  if (report.verdict != Verdict::inconclusive) return text;
+  text += finding_text("needs", fmt::format("about {:.0f} more rows, or a larger --tolerance",
+                                            report.test.more_rows));
+  if (rounding_is_large(report)) {
+    text += finding_text(
+        "", "Rounding may hide a fault: print more digits, or give --rounding (0 if exact).");
+  }
+  return text;
+}
+
+std::string report_json(const RowReport& report, const Mdp& mdp) {
+  Sink sink;
+  JsonWriter json(sink);
+  write_findings(json.begin_object(), report, mdp, worst_column(report, mdp));
+  write_terms(json, report.terms);
+  json.member("rounding", report.terms.expected[report.test.worst].rounding);
+  json.member("rows", report.test.rows).member("columns", report.terms.columns.size());
+  write_row_count(json, "more_rows", report.test.more_rows);
+  json.member("needs_digits", report.verdict == Verdict::inconclusive && rounding_is_large(report));
+  json.member("log_fail_evidence", report.test.log_fail_evidence);
+  json.member("log_pass_evidence", report.test.log_pass_evidence).end_object();
+  return sink.text();
+}
+
+std::string plan_text(const RowPlan& plan, const Experiment& experiment) {
+  constexpr std::size_t most_listed = 32;
+  const auto listed = [&](const auto& items) {
+    return fmt::format("{}{}", fmt::join(items | std::views::take(most_listed), ", "),
+                       items.size() > most_listed ? ", ... (all with --json)" : "");
+  };
+  const Estimator estimator = estimator_named(plan.terms.estimator);
+  std::string text = fmt::format("{}: right code passes within about {:.0f} rows of {}\n",
+                                 estimator.name, plan.rows_to_pass, shape_text(plan.terms));
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : settings_read(estimator, experiment)) {
+    settings.push_back(name == "time_limit" && value == 0 ? "no time limit"
+                                                          : fmt::format("{} {}", name, value));
+    std::ranges::replace(settings.back(), '_', ' ');
+  }
+  std::vector<std::string> columns = column_names(estimator, experiment);
+  for (std::string& column : columns) column = printable(column);
+  text += finding_text("columns", listed(columns)) + finding_text("settings", listed(settings));
+  if (!experiment.table.empty()) text += finding_text("table", listed(table_values(experiment)));
+  text += finding_text("tolerance", fmt::format("{:.3g}", plan.terms.tolerance)) +
+          rates_text(plan.terms.rates);
+  text += faults_text("cannot show", plan.without_effect);
+  if (plan.faults.empty()) return text;
+
+  constexpr std::string_view layout = "  {:<34}{:>9}{:>14}{:>14}\n";
+  const auto count = [](double rows) {
+    if (!std::isfinite(rows)) return std::string("-");
+    return rows < 1e9 ? fmt::format("{:.0f}", rows) : fmt::format("{:.1e}", rows);
+  };
+  text += "\n" + fmt::format(layout, "fault", "shift", "rows to FAIL", "rows to name");
+  for (const FaultPlan& form : plan.faults) {
+    text += fmt::format(layout, form_name(form),
+                        form.columns.empty() ? "unknown" : fmt::format("{:.3g}", form.shift),
+                        count(form.rows_to_fail), count(form.rows_to_name));
+  }
+  return text;
+}
+
+std::string plan_json(const RowPlan& plan, const Experiment& experiment) {
+  const Estimator estimator = estimator_named(plan.terms.estimator);
+  Sink sink;
+  JsonWriter json(sink);
+  write_terms(json.begin_object(), plan.terms);
+  write_row_count(json, "rows", plan.rows_to_pass);
+  json.key("columns").array(column_names(estimator, experiment));
+  write_columns(json, plan.terms.expected);
+  json.key("settings").begin_object();
+  for (const auto& [name, value] : settings_read(estimator, experiment))
+    json.key(name).literal(fmt::format("{}", value));
+  write_json(json.key("policy"), *experiment.mdp, experiment.policy);
+  if (experiment.behaviour && (estimator.settings & takes::behaviour) != 0) {
+    write_json(json.key("behaviour"), *experiment.mdp, *experiment.behaviour);
+  }
+  json.key("table").array(table_values(experiment)).end_object();
+  json.key("faults").begin_array();
+  for (const FaultPlan& form : plan.faults) {
+    json.begin_object().member("name", form.fault->name).member("discount", form.discount);
+    form.columns.empty() ? json.key("shift").null() : json.member("shift", form.shift);
+    write_row_count(json, "rows_to_fail", form.rows_to_fail);
+    write_row_count(json, "rows_to_name", form.rows_to_name);
+    write_columns(json, form.columns);
+    json.end_object();
+  }
+  json.end_array().key("cannot_show").array(fault_names(plan.without_effect)).end_object();
+  return sink.text();
+}
+
+}  // namespace rloracle

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "rloracle/judge/row_check.hpp"
+
+// What `check` and `plan` print.
+
+namespace rloracle {
+
+[[nodiscard]] std::string report_text(const RowReport& report, const Mdp& mdp);
+[[nodiscard]] std::string report_json(const RowReport& report, const Mdp& mdp);
+
+/// With the settings that the rows must be made with, the table included.
+[[nodiscard]] std::string plan_text(const RowPlan& plan, const Experiment& experiment);
+[[nodiscard]] std::string plan_json(const RowPlan& plan, const Experiment& experiment);
+
+}  // namespace rloracle
