@@ -31,6 +31,11 @@ std::string finding_text(std::string_view label, std::string_view text) {
   return fmt::format("  {:<14}{}\n", label, text);
 }
 
+std::string rates_text(const ErrorRates& rates) {
+  return finding_text("error rates", fmt::format("false FAIL {:g}, false PASS {:g}",
+                                                 rates.false_fail, rates.false_pass));
+}
+
 std::string findings_text(const Judgement& judgement, const Mdp& mdp, const WorstEntry& worst) {
   std::string text =
       finding_text("worst", fmt::format("{}: expected {:.8g}, observed {:.8g}",

@@ -4,6 +4,7 @@
 
 #include "rloracle/io/json_writer.hpp"
 #include "rloracle/judge/judgement.hpp"
+#include "rloracle/statistics/mean_test.hpp"
 
 // The parts of a report that all checks share.
 
@@ -28,6 +29,7 @@ struct WorstEntry {
 /// One such line that lists the faults, if there are any.
 [[nodiscard]] std::string faults_text(std::string_view label,
                                       const std::vector<const Fault*>& faults);
+[[nodiscard]] std::string rates_text(const ErrorRates& rates);
 /// The worst entry, the cause, and the known faults that remain.
 [[nodiscard]] std::string findings_text(const Judgement& judgement, const Mdp& mdp,
                                         const WorstEntry& worst);

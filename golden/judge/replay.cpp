@@ -2,216 +2,269 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "rloracle/core/parallel.hpp"
-#include "rloracle/sampling/logged_run.hpp"
-#include "rloracle/statistics/printed_digits.hpp"
+#include "rloracle/judge/replayer.hpp"
+#include "rloracle/judge/subject.hpp"
+#include "rloracle/rules/named.hpp"
 
 namespace rloracle {
 namespace {
 
-PrintedDigits digits_of(const LearnerTable& table) {
-  PrintedDigits digits;
-  for (const std::optional<double>& entry : table) digits.see(entry.value_or(0));
-  return digits;
-}
-
-/// The reference's table Z, and the bound B on a correct learner's distance from it.
-struct BoundedTable {
-  std::vector<double> values;
-  std::vector<double> bounds;
-};
-
-class Replayer {
+/// Which faults the part of the task that the log's states lead to could ever expose.
+class Exposure {
  public:
-  Replayer(const Experiment& experiment, const Learner& learner, const ReplayInput& input)
-      : mdp_(*experiment.mdp),
-        learner_(learner),
-        input_(input),
-        step_size_(to_double(experiment.step_size)),
-        initial_digits_(digits_of(input.initial)),
-        final_digits_(digits_of(input.final)) {}
-
-  /// An initial table with fewer digits than the final one is taken as exact, unless `doubt`.
-  [[nodiscard]] BoundedTable run(double discount, const Variation& variation,
-                                 bool doubt = false) const {
-    BoundedTable table;
-    for (const std::optional<double>& entry : input_.initial) {
-      const double size = std::abs(entry.value_or(0));
-      const double own = initial_digits_.error(size);
-      const double printing = doubt ? own : std::min(own, final_digits_.error(size));
-      table.values.push_back(entry.value_or(0));
-      table.bounds.push_back(printing + 2 * input_.roundoff * size);
+  Exposure(const Experiment& experiment, const LearnerSetup& setup, const ReplayInput& input,
+           const std::vector<Experience>& steps)
+      : variation_(experiment.variation) {
+    const Mdp& mdp = *experiment.mdp;
+    if (experiment.time_limit || std::ranges::any_of(steps, &Experience::truncated)) {
+      traits_ |= trait::time_limit;
     }
-    for (const Experience& experience : input_.log.steps) {
-      update(table, experience, discount, variation);
-    }
-    return table;
-  }
-
-  /// With the verdict FAIL or PASS, by the bounds alone.
-  [[nodiscard]] ReplayReport compare(const BoundedTable& table) const {
-    ReplayReport report;
-    double most = -1;
-    for (std::size_t i = 0; i < table.values.size(); ++i) {
-      if (!input_.final[i] || !input_.initial[i]) continue;
-      const double observed = *input_.final[i];
-      const double bound = table.bounds[i] +
-                           final_digits_.error(std::abs(table.values[i]) + table.bounds[i]) +
-                           std::numeric_limits<double>::min();
-      const double share = std::abs(observed - table.values[i]) / bound;
-      if (share <= most) continue;
-      most = std::isnan(share) ? std::numeric_limits<double>::infinity() : share;
-      report = {.worst = i, .expected = table.values[i], .observed = observed, .bound = bound};
-    }
-    report.verdict = most > 1 ? Verdict::fail : Verdict::pass;
-    return report;
-  }
-
-  [[nodiscard]] bool agrees(double discount, const Variation& variation, bool doubt = false) const {
-    return compare(run(discount, variation, doubt)).verdict == Verdict::pass;
-  }
-
-  /// A discount with which the tables agree, by Gauss-Newton. It must explain several entries,
-  /// since one could be fitted whatever its fault.
-  [[nodiscard]] std::optional<double> fit_discount(double discount,
-                                                   const Variation& variation) const {
-    constexpr double nudge = 1e-7;
-    for (int round = 0; round < 10; ++round) {
-      const BoundedTable here = run(discount, variation);
-      const BoundedTable near = run(discount + nudge, variation);
-      double along = 0;
-      double length = 0;
-      int moved = 0;
-      for (std::size_t i = 0; i < here.values.size(); ++i) {
-        const double slope = (near.values[i] - here.values[i]) / nudge;
-        if (!input_.final[i] || slope == 0) continue;
-        along += slope * (*input_.final[i] - here.values[i]);
-        length += slope * slope;
-        ++moved;
+    if (experiment.discount > 0) traits_ |= trait::positive_discount;
+    std::vector<bool> reached(mdp.state_count());
+    std::vector<Index> pending;
+    pending.reserve(steps.size());
+    for (const Experience& step : steps) pending.push_back(step.from.state);
+    while (!pending.empty()) {
+      const Index state = pending.back();
+      pending.pop_back();
+      if (reached[state]) continue;
+      reached[state] = true;
+      for (const Index pair : mdp.pairs(state)) {
+        for (const Outcome& outcome : mdp.outcomes(pair)) {
+          traits_ |= outcome.terminated ? trait::termination : trait::continuation;
+          if (outcome.terminated) continue;
+          pending.push_back(outcome.next_state);
+          if (outcome.next_state != state) traits_ |= trait::movement;
+          if (mdp.pairs(outcome.next_state).size() > 1) traits_ |= trait::choice;
+        }
       }
-      if (moved < 3 || !std::isfinite(along)) break;
-      if (compare(here).verdict == Verdict::pass) return discount;
-      discount = std::clamp(discount + along / length, 0.0, 1.0);
+      if (setup.learner.by_action() && has_rival_entry(mdp, input.initial, state)) {
+        traits_ |= trait::masked_entry;
+      }
     }
-    return std::nullopt;
+    if (!has(trait::termination) && !has(trait::time_limit)) idle_ |= part::episode_stream;
+    if (experiment.discount == 1) idle_ |= part::n_steps | part::score;
+    if (experiment.lookahead == 1) idle_ |= part::n_steps;
+    if (experiment.lambda == 0) idle_ |= part::trace;
+    if (experiment.exploration == 0) idle_ |= part::expectation;
+    if (setup.policy == setup.behaviour) idle_ |= part::ratio;
+    if (!input.log.is_one_stream()) idle_ |= part::next_action;
+    one_step_windows_ = experiment.lookahead == 1;
   }
 
-  [[nodiscard]] bool initial_may_be_rounded() const { return !initial_digits_.all_short(); }
+  [[nodiscard]] bool can_show(const Fault& fault) const {
+    return has(fault.needs) && (fault.parts & idle_) == 0;
+  }
+  /// Whether this form of a fault departs from the declared rules in a way that could show.
+  [[nodiscard]] bool can_show(Variation form) const {
+    for (RunsPast* past : {&form.returns_run_past, &form.traces_run_past}) {
+      if (*past == RunsPast::truncation && !has(trait::time_limit)) *past = RunsPast::no_end;
+    }
+    if (one_step_windows_) form.returns_run_past = RunsPast::no_end;
+    return form != variation_;
+  }
 
  private:
-  /// The rule is monotone and moves by no more than its inputs do, so it carries the bounds too.
-  /// Each algebraic form of it adds at most 8 roundings of the sizes involved.
-  void update(BoundedTable& table, const Experience& experience, double discount,
-              const Variation& variation) const {
-    const std::size_t entry = updated_entry(mdp_, learner_, experience);
-    const Choice& source = bootstrap_source(experience, variation);
-    const Reading<double> next =
-        read_table<double>(mdp_, learner_, table.values, source, variation);
-    const Step<double> step =
-        step_of(experience, table.values[entry], (next.least + next.most) / 2);
-    Step<double> error = step;
-    error.value = table.bounds[entry];
-    error.reward = input_.log.reward_error;
-    error.next_value = read_table<double>(mdp_, learner_, table.bounds, source, variation).most +
-                       (next.most - next.least) / 2;
-    const double read =
-        bootstraps(step, variation) ? std::abs(step.next_value) + error.next_value : 0;
-    const double sizes = std::abs(step.value) + error.value +
-                         step_size_ * (std::abs(step.reward) + read) +
-                         std::numeric_limits<float>::min();
-    table.values[entry] = td_update(step, discount, step_size_, variation);
-    table.bounds[entry] =
-        td_update(error, discount, step_size_, variation) + 8 * input_.roundoff * sizes;
+  [[nodiscard]] bool has(Traits traits) const { return (traits & ~traits_) == 0; }
+
+  /// Whether an unavailable action has an entry, and not one so low that it is clearly a mask.
+  static bool has_rival_entry(const Mdp& mdp, const LearnerTable& table, Index state) {
+    constexpr double mask = -1e6;
+    const Index width = mdp.actions().size();
+    for (Index action = 0; action < width; ++action) {
+      if (table[state * width + action] > mask && !mdp.find_pair(state, action)) return true;
+    }
+    return false;
   }
 
-  const Mdp& mdp_;
-  Learner learner_;
-  const ReplayInput& input_;
-  double step_size_;
-  PrintedDigits initial_digits_;
-  PrintedDigits final_digits_;
+  Variation variation_;
+  Traits traits_ = 0;
+  /// Parts that the settings leave with nothing to do.
+  Parts idle_ = 0;
+  bool one_step_windows_ = false;
 };
 
-/// Those of the part of the model that the log's states lead to.
-Traits traits_of(const Experiment& experiment, const Learner& learner, const ReplayInput& input) {
-  const Mdp& mdp = *experiment.mdp;
-  std::vector<Index> visited;
-  visited.reserve(input.log.steps.size());
-  for (const Experience& step : input.log.steps) visited.push_back(step.from.state);
-  const std::size_t width = learner.width(mdp);
-  Traits traits = (input.has_time_limit ? trait::time_limit : 0) |
-                  (experiment.discount > 0 ? trait::positive_discount : 0);
-  for (const auto& arcs : chain_from({&mdp, Policy::uniform(mdp)}, visited)) {
-    for (const Arc& arc : arcs) {
-      traits |= arc.terminated ? trait::termination : trait::continuation;
-      if (arc.terminated) continue;
-      const std::size_t actions = mdp.pairs(arc.next_state).size();
-      const auto row = std::span(input.initial).subspan(arc.next_state * width, width);
-      const auto entries = std::ranges::count_if(row, [](const auto& x) { return x.has_value(); });
-      if (arc.next_state != mdp.state_of(arc.pair)) traits |= trait::movement;
-      if (actions > 1) traits |= trait::choice;
-      if (static_cast<std::size_t>(entries) > actions) traits |= trait::masked_entry;
+/// What the log says about one fault.
+struct FaultReplay {
+  bool can_show = false;
+  bool agrees = false;
+  /// It agrees within bounds that are narrow beside its distance from the right table.
+  bool confirmed = false;
+  double discount = 0;
+};
+
+double largest_difference(const std::vector<double>& x, const std::vector<double>& y) {
+  double largest = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) largest = std::max(largest, std::abs(x[i] - y[i]));
+  return largest;
+}
+
+/// A redraw that the log does not show cannot be replayed. A log that records the target's action,
+/// or that agrees with the action executed, speaks against it.
+bool redraw_stays_open(const std::vector<Experience>& steps, const Comparison& right) {
+  return std::ranges::none_of(steps, [&](const Experience& step) {
+    return !step.ends() && (step.next.action || right.agrees());
+  });
+}
+
+bool shows_redraw(const Experience& step) {
+  return !step.ends() && step.next.action && step.next.action != step.resumed.action;
+}
+
+FaultReplay replay_fault(const Fault& fault, const Experiment& experiment, LearnerSetup setup,
+                         const Replayer& replayer, const Exposure& exposure,
+                         const Comparison& right) {
+  FaultReplay result;
+  if (!exposure.can_show(fault)) return result;
+  // Against tables that are right, a fault's best chance is to have read what the right rule reads.
+  setup.unlogged_actions_are_greedy = right.agrees();
+  const auto attempt = [&] {
+    const Comparison faulty = replayer.compare(setup);
+    if (!faulty.agrees() || result.confirmed) return;
+    result = {true, true, faulty.widest <= largest_difference(faulty.expected, right.expected) / 4,
+              setup.discount};
+  };
+  for (const Experiment& form : with_fault(experiment, fault)) {
+    if (fault.vary != nullptr && !exposure.can_show(form.variation)) continue;
+    result.can_show = true;
+    setup.variation = form.variation;
+    setup.discount = to_double(form.discount);
+    if (fault.parts == part::next_action && std::ranges::none_of(replayer.steps(), shows_redraw)) {
+      result.agrees = redraw_stays_open(replayer.steps(), right);
+    } else {
+      attempt();
     }
   }
-  return traits;
+  if (fault.vary == nullptr && !right.agrees() && !result.confirmed) {
+    setup.discount = to_double(experiment.discount);
+    if (const std::optional<double> fitted = replayer.fit_discount(setup)) {
+      setup.discount = *fitted;
+      attempt();
+    }
+  }
+  return result;
+}
+
+/// What would narrow the bounds.
+std::string need_for_narrow_bounds(const Learner& learner, const std::vector<Experience>& steps) {
+  const auto lacks_action = [](const Experience& step) {
+    return !step.terminated && !step.next.action;
+  };
+  if (learner.bootstrap == Bootstrap::next_action && std::ranges::any_of(steps, lacks_action)) {
+    return "the column next_action, truncated steps included";
+  }
+  return "narrower bounds: distinct initial values, tables in full digits, a shorter run, or "
+         "float64 as the declared precision";
+}
+
+void require_possible_actions(const LearnerSetup& setup, const std::vector<Experience>& steps) {
+  for (std::size_t t = 0; t < steps.size() && setup.learner.off_policy; ++t) {
+    const Index pair = *setup.mdp->find_pair(steps[t].from.state, *steps[t].from.action);
+    if (setup.behaviour[pair] > 0) continue;
+    throw InputError(fmt::format(
+        "transition {} of the log takes {}, which the behaviour policy never does; give the policy "
+        "that acted",
+        t + 1, setup.mdp->describe_pair(pair)));
+  }
 }
 
 }  // namespace
 
+Precision precision_named(std::string_view name) {
+  return named(std::array{float32_precision, float64_precision}, name, "precision",
+               &Precision::name);
+}
+
+Experiment learner_experiment(const Model& model, const Learner& learner, const Settings& given) {
+  Experiment experiment = experiment_of(
+      model, learner.by_action() ? TableUse::initial_action_values : TableUse::initial_values,
+      given);
+  if (!learner.has_second_table() || experiment.table.empty()) return experiment;
+  const Settings& source = given.second_action_values.empty() && model.probe ? *model.probe : given;
+  experiment.table.insert(experiment.table.end(), source.second_action_values.begin(),
+                          source.second_action_values.end());
+  return experiment;
+}
+
+void require_stated_settings(const Model& model, const Learner& learner, const Settings& given,
+                             bool step_per_visit) {
+  const auto require = [&](bool is_read, auto member, std::string_view option) {
+    if (!is_read || given.*member || (model.probe && *model.probe.*member)) return;
+    throw InputError(fmt::format("the updates of {} depend on {}; give it", learner.name, option));
+  };
+  require(!step_per_visit, &Settings::step_size, "--step-size");
+  require(learner.method == Method::n_step, &Settings::n, "--n");
+  require(learner.method == Method::traces, &Settings::lambda, "--lambda");
+  require(learner.bootstrap == Bootstrap::epsilon_greedy_mean, &Settings::epsilon, "--epsilon");
+  require(learner.reads_policy(), &Settings::policy, "--policy");
+  require(learner.off_policy, &Settings::behaviour, "--behaviour");
+}
+
 ReplayReport replay(const Experiment& experiment, const Learner& learner,
                     const ReplayInput& input) {
-  const Replayer replayer(experiment, learner, input);
-  const double discount = to_double(experiment.discount);
-  ReplayReport report = replayer.compare(replayer.run(discount, experiment.variation));
-  const bool failed = report.verdict == Verdict::fail;
+  const std::size_t size = learner.size(*experiment.mdp);
+  if (input.initial.size() != size || input.final.size() != size) {
+    throw InputError(
+        fmt::format("{} has {} entries on this model; give every table whole", learner.name, size));
+  }
+  const LearnerSetup setup(experiment, learner);
+  const Replayer replayer(learner, *experiment.mdp, input);
+  require_possible_actions(setup, replayer.steps());
+  const Comparison right = replayer.compare(setup);
+  ReplayReport report{.learner = learner,
+                      .precision = input.precision,
+                      .transitions = replayer.steps().size(),
+                      .worst = right.worst,
+                      .expected = right.expected[right.worst],
+                      .observed = input.final[right.worst].value_or(0),
+                      .bound = right.bound};
 
   const std::vector<const Fault*> faults = faults_of(learner.parts());
-  const Traits traits = traits_of(experiment, learner, input);
-  std::vector<std::optional<double>> agreeing_discount(faults.size());
+  const Exposure exposure(experiment, setup, input, replayer.steps());
+  std::vector<FaultReplay> replays(faults.size());
   parallel_for(faults.size(), 1, [&](std::size_t k, std::size_t) {
-    for (const Experiment& form : with_fault(experiment, *faults[k])) {
-      const double other = to_double(form.discount);
-      if (replayer.agrees(other, form.variation)) agreeing_discount[k] = other;
-    }
-    if (failed && faults[k]->vary == nullptr && !agreeing_discount[k]) {
-      agreeing_discount[k] = replayer.fit_discount(discount, experiment.variation);
-    }
+    replays[k] = replay_fault(*faults[k], experiment, setup, replayer, exposure, right);
   });
   for (std::size_t k = 0; k < faults.size(); ++k) {
-    Variation varied = experiment.variation;
-    if (faults[k]->vary != nullptr) faults[k]->vary(varied);
-    const bool declared = faults[k]->vary != nullptr && varied == experiment.variation;
-    if (!agreeing_discount[k] && (faults[k]->needs & ~traits) == 0) {
-      report.excluded.push_back(faults[k]);
-    } else if (declared || (faults[k]->needs & ~traits) != 0) {
-      report.without_effect.push_back(faults[k]);
-    } else {
-      report.not_excluded.push_back(faults[k]);
-      report.cause_discount = *agreeing_discount[k];
-    }
+    (!replays[k].can_show ? report.without_effect
+     : replays[k].agrees  ? report.not_excluded
+                          : report.excluded)
+        .push_back(faults[k]);
   }
 
-  if (!failed) {
-    if (!report.not_excluded.empty()) report.verdict = Verdict::inconclusive;
-  } else if (replayer.initial_may_be_rounded() &&
-             replayer.agrees(discount, experiment.variation, true) && report.not_excluded.empty()) {
-    report.verdict = Verdict::inconclusive;
-    report.initial_too_coarse = true;
-  } else if (report.not_excluded.size() == 1) {
-    report.cause = report.not_excluded[0];
+  const auto confirmed = std::ranges::count_if(replays, &FaultReplay::confirmed);
+  if (right.agrees()) {
+    if (!right.is_narrow()) {
+      report.needs = {need_for_narrow_bounds(learner, replayer.steps())};
+    } else {
+      for (const Fault* fault : report.not_excluded) report.needs.emplace_back(fault->exposed_by);
+    }
+    report.verdict = report.needs.empty() ? Verdict::pass : Verdict::inconclusive;
+  } else if (confirmed == 0 && replayer.initial_may_be_rounded() &&
+             replayer.compare(setup, true).agrees()) {
+    report.needs = {"the initial table in as many digits as the final one"};
+  } else {
+    report.verdict = Verdict::fail;
+    for (std::size_t k = 0; k < faults.size() && confirmed == 1; ++k) {
+      if (!replays[k].confirmed) continue;
+      report.cause = faults[k];
+      report.cause_discount = replays[k].discount;
+    }
   }
   return report;
 }
 
 ReplayReport replay_sampled(const Learner& learner, const Experiment& declared,
-                            const Experiment& run, std::uint64_t seed) {
-  LoggedRun logged = run_learner(run, learner, {}, seed);
-  return replay(declared, learner,
-                {.log = {std::move(logged.log)},
-                 .initial = {logged.initial.begin(), logged.initial.end()},
-                 .final = {logged.final.begin(), logged.final.end()}});
+                            const Experiment& run, std::uint64_t seed,
+                            const RewardDistortion& distortion) {
+  const LoggedRun logged = run_learner(run, learner, seed, distortion);
+  ReplayInput input{Log(*run.mdp),
+                    {logged.initial.begin(), logged.initial.end()},
+                    {logged.final.begin(), logged.final.end()}};
+  for (const Experience& step : logged.log) input.log.append(logged_step(step));
+  return replay(declared, learner, input);
 }
 
 }  // namespace rloracle

@@ -25,11 +25,6 @@ std::string shape_text(const RowTerms& terms) {
                      terms.batch > 1 ? fmt::format(", each the mean of {}", terms.batch) : "");
 }
 
-std::string rates_text(const ErrorRates& rates) {
-  return finding_text("error rates", fmt::format("false FAIL {:g}, false PASS {:g}",
-                                                 rates.false_fail, rates.false_pass));
-}
-
 void write_terms(JsonWriter& json, const RowTerms& terms) {
   json.member("estimator", terms.estimator).member("batch", terms.batch);
   json.member("tolerance", terms.tolerance);

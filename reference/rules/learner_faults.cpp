@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "rloracle/rules/faults.hpp"
+#include "rloracle/rules/learners.hpp"
 
 namespace rloracle {
 namespace {
@@ -54,6 +54,57 @@ constexpr std::array known_learner_faults = {
           .remedy = "Take the maximum over the actions that are available in the next state.",
           .exposed_by = "a step into a state whose largest entry is of an unavailable action",
           .vary = [](Variation& v) { v.maximises_over_all_actions = true; }},
+    Fault{.name = "autoreset-dummy-step",
+          .parts = streamed_bootstrap,
+          .remedy = "Do not learn from the step in which the environment resets itself.",
+          .exposed_by = "an end of an episode, in a state that has entries, with a step after it",
+          .vary = [](Variation& v) { v.learns_from_reset_step = true; }},
+    Fault{.name = "trace-not-reset",
+          .parts = part::trace | part::episode_stream,
+          .needs = trait::positive_discount,
+          .remedy = "Clear the traces at every end of an episode, truncations included.",
+          .exposed_by = "an end of an episode, of each kind, with a step after it",
+          .vary = [](Variation& v) { v.traces_run_past = RunsPast::any_end; },
+          .vary_otherwise = [](Variation& v) { v.traces_run_past = RunsPast::truncation; }},
+    Fault{.name = "watkins-cut-wrong-step",
+          .parts = part::trace | part::maximum,
+          .needs = bootstrapping | trait::choice,
+          .remedy = "After an update, clear the traces if the next action is not greedy.",
+          .exposed_by = "an action that is not greedy, between two that are",
+          .vary = [](Variation& v) { v.cuts_trace_on_own_action = true; }},
+    Fault{.name = "trace-ratio-twice",
+          .parts = part::trace | part::ratio,
+          .needs = bootstrapping,
+          .remedy = "Put the ratio in the trace, z = rho (gamma lambda z + x), and nowhere else.",
+          .exposed_by = "two consecutive steps with different ratios",
+          .vary = [](Variation& v) { v.applies_ratio_twice = true; }},
+    Fault{.name = "sarsa-next-action-redrawn",
+          .parts = part::next_action,
+          .needs = bootstrapping | trait::choice,
+          .convention = true,
+          .remedy = "Take the very action that the target has read; do not draw it again.",
+          .exposed_by = "the column next_action, holding the action that each target read",
+          .vary = [](Variation& v) { v.redraws_next_action = true; }},
+    Fault{.name = "double-q-collapsed",
+          .parts = part::two_tables,
+          .needs = bootstrapping | trait::choice,
+          .remedy = "Choose the next action by the table being updated, and value it by the other.",
+          .exposed_by = "a step into a state in which the two tables prefer different actions",
+          .vary = [](Variation& v) { v.selects_with_evaluating_table = true; }},
+    Fault{.name = "epsilon-excludes-greedy",
+          .parts = part::expectation,
+          .needs = bootstrapping | trait::choice,
+          .convention = true,
+          .remedy = "Give the greedy action its share of epsilon too: 1 - epsilon + epsilon / n.",
+          .exposed_by = "a step into a state whose actions differ in value",
+          .vary = [](Variation& v) { v.explores_among_others_only = true; }},
+    Fault{.name = "baseline-not-detached",
+          .parts = part::learnt_critic,
+          .needs = trait::choice,
+          .remedy =
+              "Detach the TD error in the actor's loss, so that this loss leaves the critic alone.",
+          .exposed_by = "a step from a state with several actions",
+          .vary = [](Variation& v) { v.actor_loss_moves_critic = true; }},
 };
 
 }  // namespace

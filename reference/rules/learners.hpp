@@ -12,28 +12,66 @@
 
 namespace rloracle {
 
-/// A tabular learner that makes one td_update for each transition.
+namespace part {
+/// Learns a critic beside an actor.
+inline constexpr Parts learnt_critic = 1U << 24;
+}  // namespace part
+
+/// How a learner turns targets into updates.
+enum class Method { one_step, n_step, traces, two_tables, actor_critic };
+
+/// A tabular learner that learns step by step; tabular_learner.hpp has the rules.
 struct Learner {
   std::string_view name;
   Bootstrap bootstrap;
+  Method method = Method::one_step;
+  /// Acts by the behaviour policy, and corrects by ratios.
+  bool off_policy = false;
   /// The case that the model `probe` stands for.
   std::string_view probe = "probe-replay";
 
   [[nodiscard]] bool by_action() const { return bootstrap != Bootstrap::state_value; }
-  /// The table's entries per state.
+  /// The first table's entries per state.
   [[nodiscard]] std::size_t width(const Mdp& mdp) const {
     return by_action() ? mdp.actions().size() : 1;
   }
-  /// What its faults may be in.
-  [[nodiscard]] Parts parts() const {
-    return part::bootstrap | part::episode_stream |
-           (bootstrap == Bootstrap::best_action ? part::maximum : 0);
+  [[nodiscard]] std::size_t first_size(const Mdp& mdp) const {
+    return mdp.state_count() * width(mdp);
   }
+  /// Double Q-learning's other table, or an actor's logits. It goes by state and action, and its
+  /// entries follow those of the first.
+  [[nodiscard]] bool has_second_table() const {
+    return method == Method::two_tables || method == Method::actor_critic;
+  }
+  [[nodiscard]] std::size_t size(const Mdp& mdp) const {
+    return first_size(mdp) + (has_second_table() ? mdp.state_count() * mdp.actions().size() : 0);
+  }
+  /// Whether its updates depend on the experiment's policy.
+  [[nodiscard]] bool reads_policy() const {
+    return off_policy || bootstrap == Bootstrap::policy_mean;
+  }
+  /// What its faults may be in.
+  [[nodiscard]] Parts parts() const;
 };
 
 inline constexpr Learner q_learning{"q-learning", Bootstrap::best_action};
-inline constexpr std::array learners = {q_learning, Learner{"sarsa", Bootstrap::next_action},
-                                        Learner{"td0", Bootstrap::state_value}};
+inline constexpr std::array learners = {
+    Learner{"td0", Bootstrap::state_value},
+    Learner{"n-step-td", Bootstrap::state_value, Method::n_step},
+    Learner{"td-lambda", Bootstrap::state_value, Method::traces},
+    Learner{"off-policy-td-lambda", Bootstrap::state_value, Method::traces, true},
+    Learner{"sarsa", Bootstrap::next_action},
+    Learner{"expected-sarsa", Bootstrap::epsilon_greedy_mean},
+    Learner{"fixed-expected-sarsa", Bootstrap::policy_mean},
+    q_learning,
+    Learner{"q-lambda", Bootstrap::best_action, Method::traces},
+    Learner{"double-q-learning", Bootstrap::best_action, Method::two_tables},
+    Learner{"actor-critic", Bootstrap::state_value, Method::actor_critic}};
+
+/// A policy makes expected SARSA fixed, and a behaviour policy makes TD(λ) off-policy. Throws
+/// InputError, listing the names, for an unknown one.
+[[nodiscard]] Learner learner_named(std::string_view name, bool has_policy = false,
+                                    bool has_behaviour = false);
 
 /// A state, with the action chosen in it if that is known.
 struct Choice {
@@ -51,36 +89,11 @@ struct Experience {
   bool terminated = false;
   bool truncated = false;
   bool follows_termination = false;
+  /// Double Q-learning updates its second table.
+  bool updates_second = false;
+
+  [[nodiscard]] bool ends() const { return terminated || truncated; }
 };
-
-/// The least and the most that a target may read; they differ if it reads an unknown action.
-template <class Scalar>
-struct Reading {
-  Scalar least;
-  Scalar most;
-};
-
-/// What `learner` reads of `table`, laid out as an Experiment's, to bootstrap from `choice`.
-template <class Scalar>
-[[nodiscard]] Reading<Scalar> read_table(const Mdp& mdp, const Learner& learner,
-                                         std::span<const Scalar> table, const Choice& choice,
-                                         const Variation& variation) {
-  const std::size_t width = learner.width(mdp);
-  const std::span<const Scalar> row = table.subspan(choice.state * width, width);
-  if (!learner.by_action()) return {row[0], row[0]};
-  const bool best = learner.bootstrap == Bootstrap::best_action && !variation.next_action_for_best;
-  if (!best && choice.action) return {row[*choice.action], row[*choice.action]};
-
-  const bool all = variation.maximises_over_all_actions || mdp.is_terminal(choice.state);
-  const IndexRange pairs = mdp.pairs(choice.state);
-  const Scalar& first = row[all ? 0 : mdp.action_of(pairs.front())];
-  Reading<Scalar> range{first, first};
-  for (Index i = 1; i < (all ? width : pairs.size()); ++i) {
-    const Scalar& value = row[all ? i : mdp.action_of(pairs.front() + i)];
-    range = {std::min(range.least, value), std::max(range.most, value)};
-  }
-  return {best ? range.most : range.least, range.most};
-}
 
 [[nodiscard]] inline const Choice& bootstrap_source(const Experience& experience,
                                                     const Variation& variation) {

@@ -1,61 +1,149 @@
 #include "rloracle/sampling/logged_run.hpp"
 
+#include <fmt/format.h>
+
+#include "rloracle/core/errors.hpp"
+#include "rloracle/rules/tabular_learner.hpp"
 #include "rloracle/sampling/simulator.hpp"
 
 namespace rloracle {
+namespace {
 
-LoggedRun run_learner(const Experiment& experiment, const Learner& learner,
-                      const Behaviour& behaviour, std::uint64_t seed) {
-  const Mdp& mdp = *experiment.mdp;
-  const Environment environment(experiment);
-  const Simulator starts({}, restart_distribution(experiment));
-  const std::size_t width = learner.width(mdp);
-  RandomStream random(seed, 0);
+/// The arithmetic of an ordinary program, for TabularLearner.
+template <class Float>
+struct PlainTable {
+  using Number = Float;
 
-  std::vector<double> table = table_in_doubles(experiment, width);
-  if (experiment.table.empty()) {
-    for (double& value : table) value = 1 + random.uniform();
+  std::vector<Float> values;
+  bool last_of_ties;
+
+  [[nodiscard]] Float at(std::size_t entry) const { return values[entry]; }
+  [[nodiscard]] static Float reward(double value) { return static_cast<Float>(value); }
+  [[nodiscard]] static Float rounded(Float x, std::size_t /*roundings*/) { return x; }
+  [[nodiscard]] static Float kept(Float x) { return x; }
+  [[nodiscard]] Float greatest(const std::vector<std::size_t>& entries) const {
+    return at(std::ranges::max(entries, {}, [&](std::size_t entry) { return at(entry); }));
   }
-  const auto choose = [&](Index state) -> Choice {
-    const IndexRange pairs = mdp.pairs(state);
-    if (!learner.by_action() || pairs.empty()) {
-      return {state, environment.draw_action(state, random)};
-    }
-    if (random.uniform() < behaviour.exploration) {
-      return {state, mdp.action_of(pairs.front() + random.below(static_cast<Index>(pairs.size())))};
-    }
-    const auto value = [&](Index pair) { return table[state * width + mdp.action_of(pair)]; };
-    return {state, mdp.action_of(std::ranges::max(pairs, {}, value))};
-  };
-
-  LoggedRun run{.initial = table};
-  const double discount = to_double(experiment.discount);
-  const double step_size = to_double(experiment.step_size);
-  const Variation& variation = experiment.variation;
-  Experience last{.resumed = choose(starts.draw_start(random))};
-  std::size_t age = 0;
-  while (run.log.size() < experiment.steps) {
-    const Choice from = last.resumed;
-    const Outcome& outcome =
-        environment.draw_outcome(*mdp.find_pair(from.state, *from.action), random);
-    Experience now{.from = from,
-                   .reward = environment.reward(outcome),
-                   .next = choose(outcome.next_state),
-                   .terminated = outcome.terminated,
-                   .truncated = ++age == behaviour.time_limit,
-                   .follows_termination = last.terminated};
-    const bool ends = now.terminated || now.truncated;
-    now.resumed = ends ? choose(starts.draw_start(random)) : now.next;
-    if (ends) age = 0;
-
-    double& value = table[updated_entry(mdp, learner, now)];
-    const Reading<double> next =
-        read_table<double>(mdp, learner, table, bootstrap_source(now, variation), variation);
-    value = td_update(step_of(now, value, next.most), discount, step_size, variation);
-    run.log.push_back(last = now);
+  [[nodiscard]] std::vector<std::size_t> may_be_greatest(std::vector<std::size_t> entries) const {
+    const Float most = greatest(entries);
+    std::erase_if(entries, [&](std::size_t entry) { return at(entry) < most; });
+    return entries;
   }
-  run.final = std::move(table);
-  return run;
+  [[nodiscard]] Float one_of(const std::vector<Float>& options) const {
+    return last_of_ties ? options.back() : options.front();
+  }
+  void assign(const std::vector<Assignment<Float>>& changes) {
+    for (const auto& change : changes) values[change.entry] = change.value;
+  }
+};
+
+template <class Float>
+class LearnerRun {
+ public:
+  LearnerRun(const Experiment& experiment, const LearnerSetup& setup, std::uint64_t seed)
+      : experiment_(experiment),
+        setup_(setup),
+        mdp_(*experiment.mdp),
+        environment_(acting(experiment, setup.learner)),
+        starts_({}, restart_distribution(experiment)),
+        random_(seed, 0),
+        table_{{}, experiment.coding.last_of_ties},
+        rules_(setup, table_) {
+    for (std::size_t i = 0; i < setup.learner.size(mdp_); ++i) {
+      table_.values.push_back(static_cast<Float>(
+          i < experiment.table.size() ? to_double(experiment.table[i]) : 1 + random_.uniform()));
+    }
+  }
+
+  LoggedRun run(const RewardDistortion& distortion) {
+    LoggedRun run{.initial = {table_.values.begin(), table_.values.end()}};
+    Experience last{.resumed = choose(starts_.draw_start(random_))};
+    for (std::size_t age = 1; run.log.size() < experiment_.steps; ++age) {
+      const Choice from = last.resumed;
+      const Outcome& outcome =
+          environment_.draw_outcome(*mdp_.find_pair(from.state, *from.action), random_);
+      Experience now{
+          .from = from,
+          .reward = environment_.reward(outcome),
+          .next = choose(outcome.next_state),
+          .terminated = outcome.terminated,
+          .truncated = age == experiment_.time_limit,
+          .follows_termination = last.terminated,
+          .updates_second = setup_.learner.method == Method::two_tables && random_.below(2) == 1};
+      now.resumed = setup_.variation.redraws_next_action ? choose(outcome.next_state) : now.next;
+      if (now.ends()) {
+        now.resumed = choose(starts_.draw_start(random_));
+        age = 0;
+      }
+      run.log.push_back(last = now);
+      if (distortion) now.reward = distortion(now.reward);
+      rules_.learn(now);
+      if (setup_.learner.method == Method::actor_critic) last.resumed = choose(last.resumed.state);
+    }
+    rules_.finish();
+    run.final.assign(table_.values.begin(), table_.values.end());
+    return run;
+  }
+
+ private:
+  static Experiment acting(Experiment experiment, const Learner& learner) {
+    if (learner.off_policy) {
+      experiment.policy = experiment.behaviour.value_or(Policy::uniform(*experiment.mdp));
+    }
+    return experiment;
+  }
+
+  Choice choose(Index state) {
+    const Learner& learner = setup_.learner;
+    const IndexRange pairs = mdp_.pairs(state);
+    if (pairs.empty()) return {state, 0};
+    if (learner.method == Method::actor_critic) return {state, mdp_.action_of(actor_pair(state))};
+    if (!learner.by_action() || learner.reads_policy()) {
+      return {state, environment_.draw_action(state, random_)};
+    }
+    if (random_.uniform() < setup_.exploration) {
+      return {state, mdp_.action_of(pairs[random_.below(static_cast<Index>(pairs.size()))])};
+    }
+    const auto value = [&](Index pair) {
+      const std::size_t entry = state * learner.width(mdp_) + mdp_.action_of(pair);
+      const Float second =
+          learner.has_second_table() ? table_.at(entry + learner.first_size(mdp_)) : 0;
+      return std::pair(table_.at(entry) + second, table_.last_of_ties ? pair : 0);
+    };
+    return {state, mdp_.action_of(std::ranges::max(pairs, {}, value))};
+  }
+
+  Index actor_pair(Index state) {
+    const std::vector<Float> shares = rules_.softmax(state);
+    double rest = random_.uniform();
+    Index i = 0;
+    for (; i + 1 < shares.size() && rest >= shares[i]; ++i) rest -= shares[i];
+    return mdp_.pairs(state)[i];
+  }
+
+  const Experiment& experiment_;
+  const LearnerSetup& setup_;
+  const Mdp& mdp_;
+  Environment environment_;
+  Simulator starts_;
+  RandomStream random_;
+  PlainTable<Float> table_;
+  TabularLearner<PlainTable<Float>> rules_;
+};
+
+}  // namespace
+
+LoggedRun run_learner(const Experiment& experiment, const Learner& learner, std::uint64_t seed,
+                      const RewardDistortion& distortion) {
+  if (experiment.steps > most_logged_steps) {
+    throw LimitError(
+        fmt::format("a logged run has at most {} steps; give fewer", most_logged_steps));
+  }
+  LearnerSetup setup(experiment, learner);
+  setup.blends = experiment.coding.other_form;
+  if (experiment.coding.other_form) setup.timing = setup.timings().back();
+  return experiment.coding.float32 ? LearnerRun<float>(experiment, setup, seed).run(distortion)
+                                   : LearnerRun<double>(experiment, setup, seed).run(distortion);
 }
 
 }  // namespace rloracle

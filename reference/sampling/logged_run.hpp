@@ -1,30 +1,29 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "rloracle/rules/learners.hpp"
 
 namespace rloracle {
 
-struct Behaviour {
-  /// A learner of action values acts at random with this chance, and otherwise greedily. A learner
-  /// of state values follows the experiment's policy.
-  double exploration = 0.3;
-  /// Episodes are cut after so many steps; 0 for never.
-  std::size_t time_limit = 20;
-};
+inline constexpr std::size_t most_logged_steps = 10'000'000;
 
-/// Tables are laid out as an Experiment's.
+/// A fault from outside the rules: what the learner makes of a reward. The log keeps the true one.
+using RewardDistortion = std::function<double(double)>;
+
+/// Tables are laid out as a Learner's.
 struct LoggedRun {
   std::vector<double> initial;
   std::vector<Experience> log;
   std::vector<double> final;
 };
 
-/// Runs the learner for the experiment's steps. If the experiment has no table, it starts from
-/// random values from 1 to 2, terminal rows included, since zeros hide faults.
+/// Runs the learner for the experiment's steps, in its coding. Entries that the experiment's table
+/// lacks start at random from 1 to 2, terminal rows included, since zeros hide faults. A learner
+/// acts by the experiment's policy if it evaluates that, and otherwise ε-greedily or by its actor.
 [[nodiscard]] LoggedRun run_learner(const Experiment& experiment, const Learner& learner,
-                                    const Behaviour& behaviour, std::uint64_t seed);
+                                    std::uint64_t seed, const RewardDistortion& distortion = {});
 
 }  // namespace rloracle

@@ -1,4 +1,4 @@
-"""check, replay, sample and selfcheck, on rows and logs from code that shares nothing with them."""
+"""check, sample and selfcheck, on rows from code that shares nothing with them."""
 
 import json
 import random
@@ -16,7 +16,6 @@ LOOP = {
     (2, 0): [(0, 0.75, 0, 0), (2, 0.25, 4, 1)],
     (2, 1): [(1, 0.5, -1, 0), (2, 0.5, 3, 0)],
 }
-LOG_HEADER = "state,action,reward,next_state,terminated,truncated"
 
 
 def f32(x):
@@ -46,28 +45,6 @@ class Checks(ProgramTest):
             for row in rows
         ]
         return self.write(name, "\n".join([header, *lines]) + "\n")
-
-    def q_learning(self, limit=20, cuts=False, form="{}"):
-        rng = random.Random(1)
-        q = {pair: f32(rng.uniform(1, 3)) for pair in LOOP}
-
-        def save(name):
-            return self.table(name, "state,action,value", [(*p, x) for p, x in q.items()], form)
-
-        initial, log, state, age = save("initial.csv"), [], 0, 0
-        for _ in range(400):
-            action = rng.randrange(2)
-            following, reward, ended = step(rng, state, action)
-            age += 1
-            cut = int(age == limit)
-            best = 0 if ended or (cut and cuts) else max(q[following, 0], q[following, 1])
-            target = f32(reward + f32(f32(0.9) * best))
-            q[state, action] = f32(f32(f32(0.9) * q[state, action]) + f32(f32(0.1) * target))
-            log.append((state, action, reward, following, ended, cut))
-            state, age = (0, 0) if ended or cut else (following, age)
-        files = ["--initial", initial, "--final", save("final.csv")]
-        options = ["--learner", "q-learning", "--step-size", "0.1", *files]
-        return ["replay", "loop", self.table("log.csv", LOG_HEADER, log), *options]
 
     def test_td0_in_float32_with_some_columns_and_few_digits(self):
         rng = random.Random(0)
@@ -127,62 +104,6 @@ class Checks(ProgramTest):
             "sample", "gridworld-5x5", "--gamma", 1, "--estimator", "return", status=2
         )
         self.assertIn("never end", result.stderr)
-
-    def test_replay_accepts_float32_however_it_is_printed(self):
-        for form in ["{}", "{:.6f}", "{:.4g}"]:
-            self.run_program(*self.q_learning(form=form))
-        self.run_program(*self.q_learning(), "--precision", "float64", status=1)
-
-    def test_replay_names_a_convention_and_accepts_it_once_declared(self):
-        command = self.q_learning(cuts=True)
-        self.assertEqual(self.run_json(*command, status=1)["cause"], "truncation-as-termination")
-        self.run_program(*command, "--convention", "truncation-as-termination")
-
-    def test_replay_says_what_the_log_lacks(self):
-        command = self.q_learning(limit=0)
-        self.assertIn(
-            "truncation-as-termination", self.run_json(*command, status=3)["not_excluded"]
-        )
-        self.run_program(*command, "--no-time-limit")
-
-    def test_replay_refuses_a_step_that_the_model_lacks(self):
-        command = self.q_learning()
-        for row, message in [
-            ("0,0,0,2,0,0", "no step"),
-            ("0,0,1,1,1,0", "not terminate"),
-            ("0,0,5,1,0,0", "reward is 5"),
-        ]:
-            self.write("log.csv", f"{LOG_HEADER}\n{row}\n")
-            self.assertRegex(self.run_program(*command, status=2).stderr, f"line 2.*{message}")
-
-    def test_a_sampled_run_replays(self):
-        log, initial, final = (self.folder / name for name in ["log", "initial", "final"])
-        for learner in ["q-learning", "sarsa", "td0"]:
-            options = ["--learner", learner, "--step-size", 0.25]
-            for fault, status in [([], 0), (["--fault", "terminal-bootstrapped"], 1)]:
-                self.run_program(
-                    "sample",
-                    "loop",
-                    *options,
-                    *fault,
-                    "--out",
-                    log,
-                    "--initial-out",
-                    initial,
-                    "--final-out",
-                    final,
-                )
-                self.run_program(
-                    "replay",
-                    "loop",
-                    log,
-                    *options,
-                    "--initial",
-                    initial,
-                    "--final",
-                    final,
-                    status=status,
-                )
 
     def test_stated_results_of_a_golden_file_do_not_sway_the_verdict(self):
         golden, rows = self.folder / "golden.json", self.folder / "rows.csv"

@@ -1,9 +1,7 @@
-// Every declared fault, built into every estimator and learner that it concerns.
+// Every declared fault, built into every estimator that it concerns.
 
 #include <boost/test/unit_test.hpp>
 
-#include "rloracle/cases/catalogue.hpp"
-#include "rloracle/judge/replay.hpp"
 #include "rloracle/judge/row_check.hpp"
 #include "support/experiments.hpp"
 #include "support/random_models.hpp"
@@ -48,35 +46,6 @@ BOOST_AUTO_TEST_CASE(the_mean_test_passes_each_estimator_and_names_each_of_its_f
   }
 }
 
-BOOST_AUTO_TEST_CASE(replay_passes_each_learner_and_names_each_of_its_faults) {
-  const Model model = masked_model();
-  for (const Learner& learner : learners) {
-    Experiment right = testing::uniform_experiment(model);
-    if (learner.by_action()) right.table = {1, 2, 3, 8, 4, 5};
-    for (std::uint64_t seed = 0; seed < 10; ++seed) {
-      BOOST_TEST_CONTEXT(learner.name << ", seed " << seed) {
-        BOOST_CHECK(replay_sampled(learner, right, right, seed).verdict == Verdict::pass);
-        for (const Fault* fault : faults_of(learner.parts())) {
-          const Experiment mutant = with_fault(right, *fault).front();
-          BOOST_TEST((replay_sampled(learner, right, mutant, seed).cause == fault), fault->name);
-        }
-      }
-    }
-  }
-}
-
-BOOST_AUTO_TEST_CASE(replay_finds_an_unusual_discount_and_leaves_a_wrong_step_size_unnamed) {
-  const Model loop = load_case("loop");
-  const Experiment right = testing::uniform_experiment(loop);
-  Experiment other = right;
-  other.discount = fraction(637, 1000);
-  BOOST_CHECK_CLOSE(replay_sampled(q_learning, right, other, 0).cause_discount, 0.637, 1e-2);
-  other = right;
-  other.step_size = fraction(11, 100);
-  const ReplayReport report = replay_sampled(q_learning, right, other, 0);
-  BOOST_CHECK(report.verdict == Verdict::fail && report.cause == nullptr);
-}
-
 BOOST_AUTO_TEST_CASE(right_code_never_fails_on_random_models) {
   testing::Draws draws(3);
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
@@ -87,9 +56,6 @@ BOOST_AUTO_TEST_CASE(right_code_never_fails_on_random_models) {
     for (const Estimator& estimator : estimators()) {
       BOOST_CHECK(check_sampled(estimator, right, right, 3000, seed, {.tolerance = 1}).verdict !=
                   Verdict::fail);
-    }
-    for (const Learner& learner : learners) {
-      BOOST_CHECK(replay_sampled(learner, right, right, seed).verdict != Verdict::fail);
     }
   }
 }

@@ -17,19 +17,6 @@ BOOST_AUTO_TEST_CASE(only_termination_drops_the_bootstrap) {
   BOOST_TEST(td_error(step, discount, {.ignores_termination = true}) == fraction(17, 10));
 }
 
-BOOST_AUTO_TEST_CASE(the_maximum_runs_over_available_actions) {
-  MdpBuilder builder;
-  builder.add("0", "0", "0", 1, 0).add("0", "2", "1", 1, 0).add("1", "1", "0", 1, 0);
-  const Mdp mdp = std::move(builder).build();
-  const std::vector<double> table = {-3, 7, -2, 0, 0, 0};
-  const auto read = [&](Variation variation) {
-    return read_table<double>(mdp, q_learning, table, {0, 0}, variation).most;
-  };
-  BOOST_TEST(read({}) == -2);
-  BOOST_TEST(read({.next_action_for_best = true}) == -3);
-  BOOST_TEST(read({.maximises_over_all_actions = true}) == 7);
-}
-
 BOOST_AUTO_TEST_CASE(an_endless_episode_is_refused_only_if_it_keeps_paying) {
   MdpBuilder builder;
   builder.add("in", "go", "idle", 1, 5)

@@ -194,8 +194,7 @@ RowCheckOptions Subject::row_options(const Estimator& estimator) const {
                           .batch = batch_argument(arguments_)};
   if (!options.tolerance) options.tolerance = probe_tolerance(model_, estimator);
   options.rounding = arguments_.number("--rounding") == 0 ? 0 : read("--rounding", std::nullopt);
-  options.rates.false_fail = read("--alpha", 1).value_or(options.rates.false_fail);
-  options.rates.false_pass = read("--beta", 1).value_or(options.rates.false_pass);
+  options.rates = rates_argument(arguments_, options.rates);
   return options;
 }
 
@@ -229,7 +228,7 @@ LearnerTable Subject::table(const std::string& option, bool by_action) const {
     const Index state = mdp().state_of(pair);
     const auto action = by_action ? std::optional(mdp().action_of(pair)) : std::nullopt;
     const std::optional<double>& entry = table[state * width + action.value_or(0)];
-    if (!entry || (option != "--final" && !std::isfinite(*entry))) {
+    if (!entry || (!option.ends_with("final") && !std::isfinite(*entry))) {
       throw InputError(fmt::format("{} {} has no finite value for {}; give the whole table", option,
                                    printable(text), describe_entry(mdp(), state, action)));
     }
@@ -246,7 +245,8 @@ std::vector<Rational> Subject::exact_table(const std::string& option, bool by_ac
 }
 
 Learner learner_argument(const Arguments& arguments) {
-  return named(learners, *arguments.text("--learner"), "learner", &Learner::name);
+  return learner_named(*arguments.text("--learner"), arguments.has("--policy"),
+                       arguments.has("--behaviour"));
 }
 
 void refuse_options(const Arguments& arguments, const std::vector<std::string>& options,
@@ -267,6 +267,14 @@ std::optional<Rational> positive_argument(const Arguments& arguments, const std:
                                  quoted_text(*arguments.text(name))));
   }
   return value;
+}
+
+ErrorRates rates_argument(const Arguments& arguments, ErrorRates defaults) {
+  if (const auto rate = positive_argument(arguments, "--alpha", 1))
+    defaults.false_fail = to_double(*rate);
+  if (const auto rate = positive_argument(arguments, "--beta", 1))
+    defaults.false_pass = to_double(*rate);
+  return defaults;
 }
 
 }  // namespace rloracle::cli

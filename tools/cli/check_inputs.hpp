@@ -65,4 +65,7 @@ void refuse_options(const Arguments& arguments, const std::vector<std::string>& 
                                                         const std::string& name,
                                                         std::optional<int> most = std::nullopt);
 
+/// --alpha and --beta.
+[[nodiscard]] ErrorRates rates_argument(const Arguments& arguments, ErrorRates defaults);
+
 }  // namespace rloracle::cli

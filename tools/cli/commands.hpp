@@ -19,6 +19,8 @@ Command sample_command();
 Command plan_command();
 Command check_command();
 Command replay_command();
+Command transitions_command();
+Command accuracy_command();
 Command selfcheck_command();
 
 // catalogue
@@ -42,6 +44,8 @@ inline std::vector<Command> all_commands() {
       plan_command(),
       check_command(),
       replay_command(),
+      transitions_command(),
+      accuracy_command(),
       selfcheck_command(),
 
       // catalogue

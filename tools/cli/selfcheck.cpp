@@ -82,9 +82,11 @@ void add_estimator_trials(std::vector<Trial>& trials) {
 
   const auto by_replay = [&](const Learner& learner, const std::string& subject,
                              std::string_view fault) {
-    add_trials(trials, subject, fmt::format("replay {} steps", plain.steps), plain,
+    Experiment limited = plain;
+    limited.time_limit = 20;
+    add_trials(trials, subject, fmt::format("replay {} steps", plain.steps), limited,
                &fault_named(fault, learner.parts()), [&](const Experiment& run) -> Judgement {
-                 return replay_sampled(learner, plain, run, 0);
+                 return replay_sampled(learner, limited, run, 0);
                });
   };
   by_replay(q_learning, "Q-learning", "truncation-as-termination");

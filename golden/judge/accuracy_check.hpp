@@ -1,0 +1,51 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "rloracle/io/run_tables.hpp"
+#include "rloracle/judge/fixed_points.hpp"
+#include "rloracle/judge/judgement.hpp"
+#include "rloracle/statistics/frequency_test.hpp"
+#include "rloracle/statistics/mean_test.hpp"
+
+namespace rloracle {
+
+struct AccuracyOptions {
+  /// A run is near if no entry is further than this from the fixed point.
+  double tolerance = 0;
+  /// The claim is that more than this share of runs end near.
+  double share = 0.5;
+  ErrorRates rates{.false_fail = 0.01, .false_pass = 0.01};
+};
+
+/// A cause here says where the runs gather, not that the code is wrong.
+struct AccuracyReport : Judgement {
+  AccuracyOptions options;
+  /// The runs that ended near, of all.
+  Frequency near;
+  /// 1 less the p-value, on the side of the claim that the runs lean to.
+  double confidence = 0;
+  double median_distance = 0;
+  /// The columns judged, and the one whose median is furthest from the fixed point.
+  std::size_t columns = 0;
+  SampleColumn worst{};
+  double expected = 0;
+  double observed = 0;
+  /// After INCONCLUSIVE, the fewest further runs that could give a verdict.
+  std::size_t more_runs = 0;
+};
+
+/// Whether the typical run of a learner ends near its fixed point, by an exact binomial test for a
+/// number of runs that was chosen beforehand. `rows` holds one final table after another. Columns
+/// that the learner never updates are left out. Throws InputError if none is left, if columns of
+/// states and of pairs are mixed, or if there is no row.
+[[nodiscard]] AccuracyReport check_accuracy(const Experiment& experiment, bool optimal,
+                                            const std::vector<SampleColumn>& columns,
+                                            std::span<const double> rows,
+                                            const AccuracyOptions& options);
+
+/// What the conventions that the check accepts may be in.
+inline constexpr Parts accuracy_parts = part::bootstrap | part::episode_stream;
+
+}  // namespace rloracle

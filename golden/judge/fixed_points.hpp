@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "rloracle/core/quantity.hpp"
+#include "rloracle/rules/experiment.hpp"
+
+namespace rloracle {
+
+/// What a one-step learner converges to as its step size shrinks.
+struct LearningGoal {
+  /// Optimal values, not those of the experiment's policy.
+  bool optimal = false;
+  /// v by state, or q by pair.
+  Shape shape = Shape::by_state;
+};
+
+/// By pair: whether a learner ever updates it. It acts by the behaviour policy if there is one, and
+/// otherwise by the policy that it evaluates or, in control, by one that tries every action.
+[[nodiscard]] std::vector<bool> updated_pairs(const Experiment& experiment,
+                                              const LearningGoal& goal);
+
+/// Whether fixed_point knows how this variation moves the result.
+[[nodiscard]] bool has_known_fixed_point(Variation variation);
+
+/// The fixed point under the experiment's discount and variation, to about ten digits. A fault
+/// turns the task into another model, which is solved. States that are never updated keep the
+/// values of the experiment's table, which goes by state. Without a behaviour policy, control acts
+/// ε-greedily on the fixed point itself. Throws DomainError or LimitError if it cannot be found.
+[[nodiscard]] std::vector<double> fixed_point(const Experiment& experiment,
+                                              const LearningGoal& goal);
+
+}  // namespace rloracle

@@ -1,0 +1,109 @@
+#include "rloracle/judge/replayer.hpp"
+
+#include "rloracle/judge/bounded_table.hpp"
+
+namespace rloracle {
+namespace {
+
+/// Open decisions are followed one by one for so many steps in all, and then covered by the bounds.
+constexpr std::size_t branching_steps = 20'000;
+constexpr std::size_t most_branches = 64;
+
+}  // namespace
+
+Replayer::Replayer(const Learner& learner, const Mdp& mdp, const ReplayInput& input)
+    : input_(input), steps_(input.log.experiences(learner)), first_size_(learner.first_size(mdp)) {
+  for (std::size_t i = 0; i < input.initial.size(); ++i) {
+    initial_digits_[table_of(i)].see(input.initial[i].value_or(0));
+    final_digits_[table_of(i)].see(input.final[i].value_or(0));
+  }
+}
+
+bool Replayer::initial_may_be_rounded() const {
+  return !std::ranges::all_of(initial_digits_, &PrintedDigits::all_short);
+}
+
+Comparison Replayer::run(const LearnerSetup& setup, Branches& branches, bool doubt) const {
+  const double roundoff = input_.precision.roundoff;
+  std::vector<double> values;
+  std::vector<double> bounds;
+  for (std::size_t i = 0; i < input_.initial.size(); ++i) {
+    values.push_back(input_.initial[i].value_or(0));
+    const double size = std::abs(values[i]);
+    const double own = initial_digits_[table_of(i)].error(size);
+    const double printing = doubt ? own : std::min(own, final_digits_[table_of(i)].error(size));
+    bounds.push_back(printing + 2 * roundoff * size);
+  }
+  const bool spread = (setup.learner.parts() & (part::trace | part::score)) != 0;
+  BoundedTable table(std::move(values), std::move(bounds),
+                     {roundoff, input_.log.reward_error(), spread}, branches);
+  TabularLearner<BoundedTable> rules(setup, table);
+  for (const Experience& step : steps_) rules.learn(step);
+  rules.finish();
+
+  Comparison result{.expected = table.values(), .share = -1};
+  for (std::size_t i = 0; i < result.expected.size(); ++i) {
+    if (!input_.final[i] || !input_.initial[i]) continue;
+    const double size = std::abs(result.expected[i]);
+    const double bound = table.bounds()[i] +
+                         final_digits_[table_of(i)].error(size + table.bounds()[i]) +
+                         std::numeric_limits<double>::min();
+    if (table.was_updated(i)) {
+      result.widest = std::max(result.widest, table.bounds()[i]);
+      if (std::isfinite(bound)) result.scale = std::max(result.scale, size);
+    }
+    double share = std::abs(*input_.final[i] - result.expected[i]) / bound;
+    if (std::isnan(share))
+      share = std::isfinite(bound) ? std::numeric_limits<double>::infinity() : 0;
+    if (share <= result.share) continue;
+    result.worst = i;
+    result.bound = bound;
+    result.share = share;
+  }
+  return result;
+}
+
+Comparison Replayer::compare(LearnerSetup setup, bool doubt) const {
+  const auto rank = [](const Comparison& c) {
+    return std::tuple(!c.agrees(), c.agrees() && !c.is_narrow(), c.share);
+  };
+  std::optional<Comparison> best;
+  for (const Timing& timing : setup.timings()) {
+    setup.timing = timing;
+    Branches branches(std::min(branching_steps / steps_.size(), most_branches));
+    do {
+      Comparison comparison = run(setup, branches, doubt);
+      if (comparison.agrees() && comparison.is_narrow()) return comparison;
+      if (!best || rank(comparison) < rank(*best)) best = std::move(comparison);
+    } while (branches.advance());
+  }
+  return *best;
+}
+
+std::optional<double> Replayer::fit_discount(LearnerSetup setup) const {
+  constexpr double nudge = 1e-7;
+  Branches none(1);
+  for (int round = 0; round < 10; ++round) {
+    const double discount = setup.discount;
+    const Comparison here = run(setup, none, false);
+    setup.discount += nudge;
+    const Comparison near = run(setup, none, false);
+    double along = 0;
+    double length = 0;
+    int moved = 0;
+    for (std::size_t i = 0; i < here.expected.size(); ++i) {
+      const double slope = (near.expected[i] - here.expected[i]) / nudge;
+      if (!input_.final[i] || slope == 0) continue;
+      along += slope * (*input_.final[i] - here.expected[i]);
+      length += slope * slope;
+      ++moved;
+    }
+    if (moved < 3 || !std::isfinite(along)) break;
+    setup.discount = std::clamp(discount + along / length, 0.0, 1.0);
+    if (std::abs(setup.discount - discount) < nudge / 100) return setup.discount;
+    if (here.agrees() && here.is_narrow()) return discount;
+  }
+  return std::nullopt;
+}
+
+}  // namespace rloracle

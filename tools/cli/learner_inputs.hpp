@@ -1,0 +1,21 @@
+#pragma once
+
+#include "rloracle/cli/check_inputs.hpp"
+
+// The arguments of the commands that run or judge a learner.
+
+namespace rloracle::cli {
+
+/// The settings that only step-by-step learners have.
+[[nodiscard]] std::vector<Parameter> learner_parameters();
+/// subject_parameters() and the chosen ones of setting_parameters().
+[[nodiscard]] std::vector<Parameter> subject_parameters_with(
+    const std::vector<std::string>& settings);
+
+/// With the settings and the declared conventions; the tables are those of `given` or of the probe.
+/// Throws InputError for a setting that the learner does not have.
+[[nodiscard]] Experiment learner_experiment_argument(const Arguments& arguments,
+                                                     const Subject& subject, const Learner& learner,
+                                                     const Settings& given);
+
+}  // namespace rloracle::cli
