@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25...4.1)
 project(rloracle VERSION 0.1.0 LANGUAGES CXX)
 
 option(RLORACLE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(RLORACLE_PYTHON "Build the Python package" OFF)
 option(RLORACLE_BENCHMARKS "Offer the benchmark targets" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/dependencies.cmake)
@@ -19,6 +20,10 @@ foreach(folder
     tools/memory tools/cli)
   add_subdirectory(${folder})
 endforeach()
+
+if(RLORACLE_PYTHON)
+  add_subdirectory(tools/python)
+endif()
 
 include(cmake/install.cmake)
 

@@ -12,6 +12,8 @@ endif()
 
 # Without contraction into fused operations, seeded samples are the same on every processor.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+# The same objects serve the programs and the Python extension.
+add_compile_options(-fPIC -fno-semantic-interposition)
 
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cpp CONTENT "")
 add_library(rloracle_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)

@@ -26,8 +26,9 @@ foreach(folder ${folders})
 endforeach()
 
 # Python tests drive the built program from outside, as users' scripts do.
-find_program(RLORACLE_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+find_program(RLORACLE_TEST_PYTHON python3 HINTS /usr/bin)
 file(GLOB scripts CONFIGURE_DEPENDS */test_*.py)
+list(FILTER scripts EXCLUDE REGEX "/python/[^/]*$")  # pytest runs those of the package
 foreach(script ${scripts})
   cmake_path(GET script STEM name)
   string(REGEX REPLACE "^test_" "program_" name ${name})

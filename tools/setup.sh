@@ -38,3 +38,17 @@ build() {
       sed -u -E '/^ninja: (Entering|no work)|Re-checking globbed/d'
   ) 9>"$root/build/.lock" >&2 </dev/null
 }
+
+# Makes build/venv, with what the package's tests need and any further requirements.
+make_environment() {
+  install_packages python3-dev python3-venv
+  [[ -x $root/build/venv/bin/pip ]] || /usr/bin/python3 -m venv "$root/build/venv"
+  "$root/build/venv/bin/pip" install --quiet --disable-pip-version-check \
+    --requirement "$root/tests/python/requirements.txt" "$@" >&2
+}
+
+# Configures a preset with the Python package. No library's flags depend on that, so none is rebuilt.
+configure_with_python() {
+  cmake -S "$root" --preset "$1" --log-level=WARNING -DRLORACLE_PYTHON=ON \
+    -DPython_EXECUTABLE="$root/build/venv/bin/python" >&2
+}

@@ -57,6 +57,11 @@ class DraftProbabilities {
   }
   /// The entry for a number that is to be taken as it is.
   Index entry(const Real& number);
+  /// The entry for a finite float or double.
+  template <std::floating_point Float>
+  Index entry(Float number) {
+    return recovery_.add(number);
+  }
   Index certain() {
     return cache_.get("1", [&] { return recovery_.add(1, ""); });
   }

@@ -58,6 +58,7 @@ bool InputFile::holds_json() const {
 }
 
 void fail_at(std::string_view file, std::size_t line, std::string_view message) {
+  if (line == 0) throw InputError(fmt::format("{}: {}", file, message));
   throw InputError(fmt::format("{}, line {}: {}", file, line, message));
 }
 

@@ -35,7 +35,7 @@ class InputFile {
   std::string block_;
 };
 
-/// Throws InputError: "FILE, line N: message".
+/// Throws InputError: "FILE, line N: message". What has no lines gives the line 0.
 [[noreturn]] void fail_at(std::string_view file, std::size_t line, std::string_view message);
 
 }  // namespace rloracle

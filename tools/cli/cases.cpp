@@ -4,6 +4,7 @@
 #include "rloracle/cases/catalogue.hpp"
 #include "rloracle/cli/commands.hpp"
 #include "rloracle/cli/inputs.hpp"
+#include "rloracle/cli/results.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/io/cell_text.hpp"
@@ -116,7 +117,8 @@ Model model_to_export(const Arguments& arguments) {
   if (!asked && model.mdp.outcome_count() <= most_outcomes_with_formulas) return model;
   const long digits = asked.value_or(usual_digits);
   model.mdp = model.mdp.rounded(digits * 10 / 3 + 1);
-  Notices notices = {fmt::format("each formula is written as a fraction within a relative 1e-{}", digits)};
+  Notices notices = {
+      fmt::format("each formula is written as a fraction within a relative 1e-{}", digits)};
   print_notices(notices);
   return model;
 }
@@ -125,7 +127,8 @@ Status run_cases(const Arguments& arguments) {
   const std::string format = export_format(arguments);
   const std::optional<std::string> name = arguments.text("CASE");
   if (arguments.has("--digits") && (!name || format.empty())) {
-    throw InputError("--digits is for an export, as in: rloracle cases growth --export csv --digits 20");
+    throw InputError(
+        "--digits is for an export, as in: rloracle cases growth --export csv --digits 20");
   }
   OutputFile output(arguments.text("--out").value_or("-"));
   if (!name) {
@@ -143,6 +146,8 @@ Status run_cases(const Arguments& arguments) {
 }
 
 }  // namespace
+
+Report cases_report() { return {Status::success, list_cases, list_cases_as_json}; }
 
 Command cases_command() {
   return {"cases",

@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "rloracle/cli/commands.hpp"
+#include "rloracle/cli/results.hpp"
 #include "rloracle/cli/text_table.hpp"
 #include "rloracle/cli/value_text.hpp"
 #include "rloracle/core/number_text.hpp"
@@ -133,33 +134,31 @@ void write_claims_json(Sink& sink, const CheckedClaims& checked) {
   json.end_array().end_object();
 }
 
-Status run_claims(const Arguments& arguments) {
+}  // namespace
+
+Report claims_report(const Arguments& arguments) {
   const std::optional<std::string> path = arguments.text("FILE");
   Notices notices;
   CheckedClaims checked{path ? read_claims(*path, notices) : built_in_claims()};
   print_notices(notices);
   checked.findings = check_claims(checked.claims, notices);
   print_notices(notices);
-  OutputFile output;
-  if (arguments.json()) {
-    write_claims_json(output, checked);
-  } else {
-    write_claims_text(output, checked, path || arguments.has("--all"));
-  }
-  output.commit();
+  Status status =
+      checked.count(ClaimVerdict::undecided) > 0 ? Status::inconclusive : Status::success;
   // Other people's misprints are this command's result, and no failure of the user's.
-  if (path && checked.count(ClaimVerdict::wrong) > 0) return Status::fail;
-  return checked.count(ClaimVerdict::undecided) > 0 ? Status::inconclusive : Status::success;
+  if (path && checked.count(ClaimVerdict::wrong) > 0) status = Status::fail;
+  const bool all = path || arguments.has("--all");
+  return {status, [=](Sink& sink) { write_claims_text(sink, checked, all); },
+          [=](Sink& sink) { write_claims_json(sink, checked); }};
 }
 
-}  // namespace
-
 Command claims_command() {
-  return {"claims",
-          "Check printed figures: those of known books, or your own",
-          {{"FILE", "A table of claims (default: the built-in ones)"},
-           {"--all", "List the built-in claims that agree too", Parameter::flag}},
-          run_claims};
+  return {
+      "claims",
+      "Check printed figures: those of known books, or your own",
+      {{"FILE", "A table of claims (default: the built-in ones)"},
+       {"--all", "List the built-in claims that agree too", Parameter::flag}},
+      [](const Arguments& arguments) { return print_report(claims_report(arguments), arguments); }};
 }
 
 }  // namespace rloracle::cli

@@ -1,11 +1,18 @@
 #include "rloracle/cli/command.hpp"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/number_text.hpp"
 
 namespace rloracle::cli {
+namespace {
+
+thread_local Notices* notice_collector = nullptr;
+
+}  // namespace
 
 std::vector<std::string> Arguments::texts(const std::string& name) const {
   return has(name) ? given_.at(name) : std::vector<std::string>{};
@@ -35,8 +42,16 @@ std::optional<long> Arguments::count(const std::string& name, long least, long m
 }
 
 void print_notices(Notices& notices) {
-  for (const std::string& notice : notices) fmt::print(stderr, "note: {}\n", notice);
+  for (const std::string& notice : notices) {
+    notice_collector != nullptr ? notice_collector->push_back(notice)
+                                : fmt::print(stderr, "note: {}\n", notice);
+  }
   notices.clear();
 }
+
+NoticeScope::NoticeScope(Notices& collected)
+    : outer_(std::exchange(notice_collector, &collected)) {}
+
+NoticeScope::~NoticeScope() { notice_collector = outer_; }
 
 }  // namespace rloracle::cli

@@ -36,6 +36,12 @@ class Arguments {
   /// A whole number from `least` to `most`.
   [[nodiscard]] std::optional<long> count(const std::string& name, long least, long most) const;
 
+  // What a caller in the same process has in memory, in place of a file's name.
+  /// By option, such as "--policy".
+  std::map<std::string, Policy> policies;
+  /// For --initial, by state.
+  std::optional<std::vector<std::optional<Rational>>> initial;
+
  private:
   std::map<std::string, std::vector<std::string>> given_;
 };
@@ -50,6 +56,18 @@ struct Command {
 
 /// Prints the notices on standard error, and empties the list.
 void print_notices(Notices& notices);
+
+/// While it lives, what the calling thread gives to print_notices goes into a list instead.
+class NoticeScope {
+ public:
+  explicit NoticeScope(Notices& collected);
+  ~NoticeScope();
+  NoticeScope(const NoticeScope&) = delete;
+  NoticeScope& operator=(const NoticeScope&) = delete;
+
+ private:
+  Notices* outer_;
+};
 
 /// Parses the command line, runs the command, and turns errors into messages and a status.
 [[nodiscard]] Status run_program(const std::vector<Command>& commands, int argc, char** argv);

@@ -5,6 +5,7 @@
 #include "rloracle/cases/catalogue.hpp"
 #include "rloracle/cli/commands.hpp"
 #include "rloracle/cli/inputs.hpp"
+#include "rloracle/cli/results.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/rounded_inputs.hpp"
 #include "rloracle/generate/catalogue_files.hpp"
@@ -33,31 +34,8 @@ std::vector<std::string> write_catalogue(const Arguments& arguments) {
 
 std::vector<std::string> write_one(const Arguments& arguments) {
   if (!arguments.has("MODEL")) throw InputError("name a MODEL, or give --all-cases");
-  const std::string path = *arguments.text("--out");
-  for (const char* input : {"MODEL", "--policy", "--start"}) {
-    std::error_code not_a_file;
-    if (std::filesystem::equivalent(arguments.text(input).value_or(""), path, not_a_file)) {
-      throw InputError(fmt::format("--out would overwrite the file given as {}", input));
-    }
-  }
-  const Model model = model_argument(arguments);
-  Question question = question_argument(arguments, model);
-  if (!arguments.has("--show")) question.quantities = default_golden_quantities(question);
-  OutputFile output(path);
-  const std::string name = *arguments.text("MODEL");
-  const std::optional<long> digits =
-      write_golden(output, model, question, names_case(name) ? case_recipe(name) : std::nullopt);
-  output.commit();
-  if (digits && !question.digits) {
-    Notices notices = {
-        fmt::format(fmt::runtime(has_formulas(model.mdp, question)
-                                     ? "the input holds formulas, so the file has {} proven digits"
-                                     : "the fractions would be long, so the file has {} proven "
-                                       "digits; --exact asks for them"),
-                    *digits)};
-    print_notices(notices);
-  }
-  return {path};
+  write_golden_as_asked(arguments, model_argument(arguments));
+  return {*arguments.text("--out")};
 }
 
 Status run_golden(const Arguments& arguments) {
@@ -75,6 +53,32 @@ Status run_golden(const Arguments& arguments) {
 }
 
 }  // namespace
+
+void write_golden_as_asked(const Arguments& arguments, const Model& model) {
+  const std::string path = *arguments.text("--out");
+  for (const char* input : {"MODEL", "--policy", "--start"}) {
+    std::error_code not_a_file;
+    if (std::filesystem::equivalent(arguments.text(input).value_or(""), path, not_a_file)) {
+      throw InputError(fmt::format("--out would overwrite the file given as {}", input));
+    }
+  }
+  Question question = question_argument(arguments, model);
+  if (!arguments.has("--show")) question.quantities = default_golden_quantities(question);
+  OutputFile output(path);
+  const std::string name = *arguments.text("MODEL");
+  const std::optional<long> digits =
+      write_golden(output, model, question, names_case(name) ? case_recipe(name) : std::nullopt);
+  output.commit();
+  if (digits && !question.digits) {
+    Notices notices = {
+        fmt::format(fmt::runtime(has_formulas(model.mdp, question)
+                                     ? "the input holds formulas, so the file has {} proven digits"
+                                     : "the fractions would be long, so the file has {} proven "
+                                       "digits; --exact asks for them"),
+                    *digits)};
+    print_notices(notices);
+  }
+}
 
 Command golden_command() {
   std::vector<Parameter> parameters = question_parameters();

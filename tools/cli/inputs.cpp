@@ -77,6 +77,7 @@ Rational discount_argument(const Arguments& arguments, const Model& model) {
 }
 
 std::optional<Policy> policy_argument(const Arguments& arguments, const Model& model) {
+  if (arguments.policies.contains("--policy")) return arguments.policies.at("--policy");
   Notices notices;
   if (!arguments.has("--policy") && has_choices(model.mdp)) {
     notices.push_back("the policy is uniform; --policy takes " + policy_choices(model));

@@ -5,6 +5,7 @@
 
 #include "rloracle/cli/commands.hpp"
 #include "rloracle/cli/inputs.hpp"
+#include "rloracle/cli/results.hpp"
 #include "rloracle/cli/text_table.hpp"
 #include "rloracle/cli/value_text.hpp"
 #include "rloracle/core/errors.hpp"
@@ -19,9 +20,12 @@ namespace {
 constexpr long most_iterations = 1'000'000'000;
 
 /// --initial: one number for every state that has actions, or a table.
-std::vector<Rational> initial_values(const std::string& text, const Mdp& mdp) {
+std::vector<Rational> initial_values(const Arguments& arguments, const Mdp& mdp) {
+  const std::string text = arguments.text("--initial").value_or("array");
   std::vector<std::optional<Rational>> given(mdp.state_count(), try_parse_number(text));
-  if (!given[0]) {
+  if (arguments.initial) {
+    given = *arguments.initial;
+  } else if (!given[0]) {
     Notices notices;
     for (const ValueEntry& entry : read_value_table(text, mdp, notices)) {
       if (entry.action) throw InputError("--initial needs the columns state,value");
@@ -55,9 +59,8 @@ std::vector<std::string> actions_taken(const Mdp& mdp, const Policy& policy, Ind
 }
 
 void write_iteration_json(Sink& sink, const Mdp& mdp, const IterationResult& result) {
-  constexpr std::array statuses = {"iterate", "converged", "limit_reached", "stalled"};
   JsonWriter json(sink);
-  json.begin_object().member("status", statuses.at(static_cast<std::size_t>(result.status)));
+  json.begin_object().member("status", status_name(result.status));
   json.member("iterations", result.iterations).key("error_bound");
   result.error_bound ? json.value(bound_text(*result.error_bound)) : json.null();
   write_solution(json, mdp, result.solution);
@@ -69,6 +72,28 @@ void write_iteration_json(Sink& sink, const Mdp& mdp, const IterationResult& res
     json.end_array();
   }
   json.end_object();
+}
+
+Status run_iterate(const Arguments& arguments) {
+  const Model model = model_argument(arguments);
+  const auto [question, result] = iterate_as_asked(arguments, model);
+  OutputFile output;
+  if (arguments.json()) {
+    write_iteration_json(output, model.mdp, result);
+  } else {
+    write_iteration_text(output, model.mdp, question, result);
+  }
+  output.commit();
+  const bool is_answer =
+      result.status == IterationStatus::iterate || result.status == IterationStatus::converged;
+  return is_answer ? Status::success : Status::inconclusive;
+}
+
+}  // namespace
+
+std::string_view status_name(IterationStatus status) {
+  constexpr std::array statuses = {"iterate", "converged", "limit_reached", "stalled"};
+  return statuses.at(static_cast<std::size_t>(status));
 }
 
 void write_iteration_text(Sink& sink, const Mdp& mdp, const Question& question,
@@ -104,31 +129,18 @@ void write_iteration_text(Sink& sink, const Mdp& mdp, const Question& question,
   table.write(sink);
 }
 
-Status run_iterate(const Arguments& arguments) {
-  const Model model = model_argument(arguments);
-  const Question question = question_argument(arguments, model);
+Iterated iterate_as_asked(const Arguments& arguments, const Model& model) {
+  Question question = question_argument(arguments, model);
   IterationSettings settings{.steps = arguments.count("--steps", 0, most_iterations),
                              .in_place = arguments.has("--in-place")};
   if (const auto limit = arguments.count("--limit", 1, most_iterations)) settings.limit = *limit;
-  if (const auto text = arguments.text("--initial")) {
-    settings.initial = initial_values(*text, model.mdp);
-  }
-  const IterationResult result = arguments.has("--improve")
-                                     ? iterate_policies(model.mdp, question, settings)
-                                     : iterate_values(model.mdp, question, settings);
-  OutputFile output;
-  if (arguments.json()) {
-    write_iteration_json(output, model.mdp, result);
-  } else {
-    write_iteration_text(output, model.mdp, question, result);
-  }
-  output.commit();
-  const bool is_answer =
-      result.status == IterationStatus::iterate || result.status == IterationStatus::converged;
-  return is_answer ? Status::success : Status::inconclusive;
+  if (arguments.initial || arguments.has("--initial"))
+    settings.initial = initial_values(arguments, model.mdp);
+  IterationResult result = arguments.has("--improve")
+                               ? iterate_policies(model.mdp, question, settings)
+                               : iterate_values(model.mdp, question, settings);
+  return {std::move(question), std::move(result)};
 }
-
-}  // namespace
 
 Command iterate_command() {
   std::vector<Parameter> parameters = model_parameters();

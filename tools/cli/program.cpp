@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "rloracle/cli/command.hpp"
+#include "rloracle/cli/results.hpp"
 #include "rloracle/core/errors.hpp"
-#include "rloracle/core/parallel.hpp"
 #include "rloracle/core/progress.hpp"
 #include "rloracle/io/unfinished_files.hpp"
 
@@ -54,8 +54,7 @@ class TerminalProgress {
 
 Status run_command(const Command& command, const Arguments& arguments) {
   remove_unfinished_on_signals();
-  std::optional<ThreadLimit> threads;
-  if (const auto count = arguments.count("--threads", 1, 1024)) threads.emplace(*count);
+  const std::optional<ThreadLimit> threads = thread_limit(arguments);
   std::optional<ProgressScope> progress;
   if (isatty(STDERR_FILENO) != 0) progress.emplace(TerminalProgress{});
   const Status status = command.run(arguments);

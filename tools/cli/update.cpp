@@ -3,6 +3,7 @@
 
 #include "rloracle/claims/single_update.hpp"
 #include "rloracle/cli/commands.hpp"
+#include "rloracle/cli/results.hpp"
 #include "rloracle/cli/text_table.hpp"
 #include "rloracle/cli/value_text.hpp"
 #include "rloracle/core/number_text.hpp"
@@ -66,7 +67,9 @@ void write_update_text(Sink& sink, const std::vector<UpdateLine>& lines) {
   table.write(sink);
 }
 
-Status run_update(const Arguments& arguments) {
+}  // namespace
+
+Report update_report(const Arguments& arguments) {
   NamedInputs inputs("--");
   for (const Parameter& parameter : update_inputs()) {
     if (!arguments.has(parameter.name)) continue;
@@ -74,20 +77,17 @@ Status run_update(const Arguments& arguments) {
                parameter.kind == Parameter::flag ? "true" : *arguments.text(parameter.name));
   }
   const std::vector<UpdateLine> lines = work_update(*arguments.text("RULE"), std::move(inputs));
-  OutputFile output;
-  (arguments.json() ? write_update_json : write_update_text)(output, lines);
-  output.commit();
-  return Status::success;
+  return {Status::success, [=](Sink& sink) { write_update_text(sink, lines); },
+          [=](Sink& sink) { write_update_json(sink, lines); }};
 }
-
-}  // namespace
 
 Command update_command() {
   std::vector<Parameter> parameters = update_inputs();
   parameters.push_back(
       {"RULE", fmt::format("One of {}", fmt::join(update_rules, ", ")), Parameter::required});
-  return {"update", "Work one learning update exactly, with your own numbers", parameters,
-          run_update};
+  return {
+      "update", "Work one learning update exactly, with your own numbers", parameters,
+      [](const Arguments& arguments) { return print_report(update_report(arguments), arguments); }};
 }
 
 }  // namespace rloracle::cli

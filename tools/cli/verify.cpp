@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "rloracle/cli/commands.hpp"
+#include "rloracle/cli/results.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/io/json_writer.hpp"
 
@@ -65,33 +66,34 @@ std::string verified_line(const VerifiedFile& file) {
   return fmt::format("PASS  {}: {} number{} proven\n", path, count, count == 1 ? "" : "s");
 }
 
-Status run_verify(const Arguments& arguments) {
+}  // namespace
+
+Report verify_report(const Arguments& arguments) {
   const std::vector<std::string> paths = arguments.texts("FILE");
   if (paths.empty()) throw InputError("name at least one golden file");
   std::vector<VerifiedFile> files;
   Status worst = Status::success;
-  OutputFile output;
   for (const std::string& path : paths) {
-    const VerifiedFile& file = files.emplace_back(verify_file(path));
-    worst = std::max(worst, file.status());
-    if (file.error) {
-      fmt::print(stderr, "error: {}\n", *file.error);
-    } else if (!arguments.json()) {
-      output.write(verified_line(file));
-    }
+    worst = std::max(worst, files.emplace_back(verify_file(path)).status());
   }
-  if (arguments.json()) write_verified_json(output, files, worst);
-  output.commit();
-  return worst;
+  const auto write_text = [=](Sink& sink) {
+    for (const VerifiedFile& file : files) {
+      if (!file.error) sink.write(verified_line(file));
+    }
+  };
+  Report report{worst, write_text, [=](Sink& sink) { write_verified_json(sink, files, worst); }};
+  for (const VerifiedFile& file : files) {
+    if (file.error) report.errors.push_back(*file.error);
+  }
+  return report;
 }
 
-}  // namespace
-
 Command verify_command() {
-  return {"verify",
-          "Prove every number in golden files, without the solver",
-          {{"FILE", "Golden files", Parameter::repeated}},
-          run_verify};
+  return {
+      "verify",
+      "Prove every number in golden files, without the solver",
+      {{"FILE", "Golden files", Parameter::repeated}},
+      [](const Arguments& arguments) { return print_report(verify_report(arguments), arguments); }};
 }
 
 }  // namespace rloracle::cli

@@ -1,0 +1,10 @@
+#include "bindings.hpp"
+
+NB_MODULE(_core, module) {
+  using namespace rloracle::python;
+  module.attr("version") = RLORACLE_VERSION;
+  bind_calls(module);
+  bind_model(module);
+  bind_solving(module);
+  bind_reports(module);
+}
