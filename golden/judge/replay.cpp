@@ -118,6 +118,7 @@ FaultReplay replay_fault(const Fault& fault, const Experiment& experiment, Learn
                          const Comparison& right) {
   FaultReplay result;
   if (!exposure.can_show(fault)) return result;
+  if (right.agrees() && !right.is_narrow()) return {.can_show = true, .agrees = true};
   // Against tables that are right, a fault's best chance is to have read what the right rule reads.
   setup.unlogged_actions_are_greedy = right.agrees();
   const auto attempt = [&] {
@@ -251,6 +252,9 @@ ReplayReport replay(const Experiment& experiment, const Learner& learner,
       if (!replays[k].confirmed) continue;
       report.cause = faults[k];
       report.cause_discount = replays[k].discount;
+    }
+    for (const Fault* fault : report.not_excluded) {
+      if (confirmed == 0 && fault->convention) report.needs.emplace_back(fault->exposed_by);
     }
   }
   return report;

@@ -42,7 +42,8 @@ struct ReplayReport : Judgement {
   double expected = 0;
   double observed = 0;
   double bound = 0;
-  /// After INCONCLUSIVE, what would give a verdict.
+  /// After INCONCLUSIVE, what would give a verdict; after FAIL, what could show it to be a
+  /// convention.
   std::vector<std::string> needs;
 };
 

@@ -119,6 +119,7 @@ class Replay(LogTest):
     def test_a_missing_column_is_asked_for(self):
         redraws = plain.Run(0, fault="sarsa-next-action-redrawn")
         command = self.command(plain.sarsa, redraws, without="next_action")
+        self.assertIn("next_action", self.run_json(*command, status=1)["needs"][0])
         report = self.run_json(*command, "--convention", redraws.fault, status=3)
         self.assertIn("next_action", report["needs"][0])
         self.run_program(*self.command(plain.sarsa, plain.Run(0, limit=0), without="next_action"))
