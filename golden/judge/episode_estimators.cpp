@@ -1,23 +1,81 @@
 // Estimators that are made from whole episodes.
 
+#include "rloracle/judge/episode_estimators.hpp"
+
+#include <algorithm>
 #include <array>
 
-#include "rloracle/judge/estimators.hpp"
+#include "rloracle/moments/episode_moments.hpp"
+#include "rloracle/rules/named.hpp"
+#include "rloracle/sampling/episode_samplers.hpp"
 
 namespace rloracle {
 namespace {
 
-constexpr std::array known_episode_estimators = {
-    Estimator{"return", Shape::by_state, 0, TableUse::none,
-              [](const Experiment& e) { return return_moments(e, beyond_doubles(e)); },
-              return_sampler, effective_horizon},
-    Estimator{"reinforce", Shape::by_pair, part::score, TableUse::baseline,
-              [](const Experiment& e) { return reinforce_moments(e, beyond_doubles(e)); },
-              reinforce_sampler, effective_horizon},
+struct EpisodeEstimator {
+  EpisodeRule rule;
+  Estimator estimator;
 };
+
+double episode_roundings(const Experiment& experiment) {
+  return std::max(
+      effective_horizon(experiment),
+      experiment.discount == 1 ? static_cast<double>(experiment.time_limit.value_or(0)) : 0);
+}
+
+template <EpisodeRule Rule>
+constexpr EpisodeEstimator declared(std::string_view name, Parts parts,
+                                    TableUse table = TableUse::none, unsigned settings = 0) {
+  return {Rule,
+          {name, is_gradient(Rule) ? Shape::by_pair : Shape::by_state, parts, table,
+           [](const Experiment& e) { return episode_moments(Rule, e, beyond_doubles(e)); },
+           [](const Experiment& e) { return episode_sampler(Rule, e); }, episode_roundings,
+           settings, table == TableUse::frozen_values ? "probe-targets" : "probe-episodes"}};
+}
+
+constexpr Parts streamed_return = part::lookahead | part::episode_stream;
+constexpr Parts step_scores = part::score | part::weighted_scores;
+constexpr Parts group_scores = part::lookahead | part::group | part::weighted_scores;
+constexpr unsigned off_policy_settings = takes::behaviour | takes::group_size;
+
+constexpr std::array declared_episode_estimators = {
+    declared<EpisodeRule::plain_return>("return", streamed_return),
+    declared<EpisodeRule::first_visit>("first-visit", streamed_return | part::visits),
+    declared<EpisodeRule::every_visit>("every-visit", part::lookahead),
+    declared<EpisodeRule::ordinary_is>("ordinary-is", part::lookahead | part::ratio, TableUse::none,
+                                       off_policy_settings),
+    declared<EpisodeRule::weighted_is>("weighted-is", part::lookahead | part::ratio, TableUse::none,
+                                       off_policy_settings),
+    declared<EpisodeRule::n_step>("n-step-return",
+                                  streamed_return | part::bootstrap | part::n_steps,
+                                  TableUse::frozen_values, takes::n),
+    declared<EpisodeRule::lambda_return>("lambda-return", streamed_return | part::bootstrap,
+                                         TableUse::frozen_values, takes::lambda),
+    declared<EpisodeRule::reinforce>("reinforce", streamed_return | step_scores,
+                                     TableUse::baseline),
+    declared<EpisodeRule::leave_one_out>("leave-one-out", group_scores, TableUse::none,
+                                         takes::group_size),
+    declared<EpisodeRule::group_mean>("group-mean", group_scores, TableUse::none,
+                                      takes::group_size),
+    declared<EpisodeRule::actor_critic>("actor-critic",
+                                        part::bootstrap | part::episode_stream | step_scores,
+                                        TableUse::frozen_values),
+};
+
+constexpr auto known_episode_estimators = [] {
+  std::array<Estimator, declared_episode_estimators.size()> all{};
+  std::ranges::transform(declared_episode_estimators, all.begin(), &EpisodeEstimator::estimator);
+  return all;
+}();
 
 }  // namespace
 
 std::span<const Estimator> episode_estimators() { return known_episode_estimators; }
+
+EpisodeRule episode_rule_of(const Estimator& estimator) {
+  return named(declared_episode_estimators, estimator.name, "estimator made from whole episodes",
+               [](const EpisodeEstimator& known) { return known.estimator.name; })
+      .rule;
+}
 
 }  // namespace rloracle

@@ -72,6 +72,14 @@ std::vector<double> printing_allowances(const std::vector<Hypothesis>& hypothese
   return allowances;
 }
 
+/// Such a form has no moments, and is known by its rows alone.
+bool gives_nan(const Experiment& experiment, const Fault& fault) {
+  return experiment.group_size == 1 &&
+         std::ranges::any_of(with_fault(experiment, fault), [](const Experiment& form) {
+           return form.variation.lone_sample == LoneSample::not_a_number;
+         });
+}
+
 }  // namespace
 
 RowCheck::RowCheck(const Estimator& estimator, Experiment experiment,
@@ -211,6 +219,9 @@ RowReport RowCheck::report() const {
     if (report.verdict == Verdict::fail && fault->vary == nullptr && has_effect) {
       if (const std::optional<Suspect> fitted = fitted_discount(fault, report.test.rows))
         weigh(*fitted);
+    }
+    if (std::isnan(report.test.observed_mean) && gives_nan(experiment_, *fault)) {
+      passing = to_double(experiment_.discount);
     }
     if (passing) consistent.emplace_back(fault, *passing);
     (!has_effect ? report.without_effect

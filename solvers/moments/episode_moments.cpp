@@ -1,161 +1,255 @@
-// E averages one step from a state, and a prime marks the next state, or 0 after termination. With
-// ψ the score of one logit and e = r - b(s), each line is a linear system:
-//
-//   v = E[r + γ v']                               the return G
-//   u = E[r² + 2γ r v' + γ² u']                   G² (Sobel, 1982)
-//   g = E[ψ (e + γ v') + w g']                    REINFORCE's sum X
-//   k = E[ψ (e r + γ (e + r) v' + γ² u') + w r g' + w γ k']           X G
-//   h = E[ψ² (e² + 2γ e v' + γ² u') + 2 w ψ (e g' + γ k') + w² h']    X²
+// Each estimator as a sum of ChainSums. A prime marks the value from the next step on.
+
+#include "rloracle/moments/episode_moments.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
-#include "rloracle/core/parallel.hpp"
 #include "rloracle/moments/chain_sums.hpp"
-#include "rloracle/moments/moments.hpp"
-#include "rloracle/rules/updates.hpp"
-#include "rloracle/values/second_moment.hpp"
+#include "rloracle/rules/returns.hpp"
 
 namespace rloracle {
 namespace {
 
-/// Columns times arcs: each column costs three solves.
-constexpr std::size_t max_reinforce_work = 2'000'000;
+/// Columns times outcomes, for the estimators in which each column has systems of its own.
+constexpr std::size_t max_column_work = 2'000'000;
+constexpr std::size_t longest_solved_lookahead = 100;
 
-using Values = std::vector<Enclosure>;
+class EstimatorSums {
+ public:
+  using Link = ChainSums::Link;
+  using Sum = ChainSums::Sum;
+  using Terms = ChainSums::Terms;
+  using Phase = EpisodeStream::Phase;
 
-Enclosure ahead(const Values& values, const Arc& arc) {
-  return arc.terminated ? Enclosure() : values[arc.next_state];
+  EstimatorSums(EpisodeRule rule, const Experiment& experiment, ChainSums& sums)
+      : rule_(rule), e_(experiment), variation_(experiment.variation), sums_(sums) {
+    if (rule == EpisodeRule::ordinary_is) {
+      shared_ = weighted_return();
+    } else if (rule == EpisodeRule::n_step) {
+      shared_ = n_step_error();
+    } else if (rule == EpisodeRule::lambda_return || rule == EpisodeRule::actor_critic) {
+      const Rational trace = rule == EpisodeRule::lambda_return ? e_.lambda : Rational(0);
+      shared_ = sums_.define(
+          constant([&](const Link& link) { return td_error(step(link), e_.discount, variation_); }),
+          uncut(trace * e_.discount));
+    } else {
+      shared_ = sums_.define(rewards(), uncut(e_.discount));
+    }
+    if (is_gradient(rule)) weigh_scores();
+  }
+
+  /// The estimate in the column of this state or pair.
+  Sum column(Index i) {
+    if (begins_at_each_state(rule_)) return shared_;
+    sums_.begin_column();
+    const Sum own = is_gradient(rule_) ? gradient(i) : over_visits(i);
+    if (!variation_.uses_previous_termination) return own;
+    const auto waiting = [&](bool ends) {
+      return sums_.factor([&](const Link& link) {
+        return Rational(link.phase == Phase::before && link.ends() == ends ? 1 : 0);
+      });
+    };
+    return sums_.define({{own, waiting(true)}}, waiting(false));
+  }
+
+ private:
+  [[nodiscard]] Step<Rational> step(const Link& link) const {
+    return {e_.entry(link.state), *link.reward,   e_.entry(link.bootstrapped),
+            link.arc->terminated, link.truncated, link.follows_termination};
+  }
+  [[nodiscard]] bool is_cut(const Link& link) const {
+    return cuts(Step<int>{0, 0, 0, link.arc->terminated, link.truncated, link.follows_termination},
+                variation_.returns_run_past, variation_);
+  }
+  [[nodiscard]] Terms constant(const std::function<Rational(const Link&)>& value) const {
+    return {{ChainSums::one, sums_.factor(value)}};
+  }
+  [[nodiscard]] Terms rewards() const {
+    return constant([](const Link& link) { return *link.reward; });
+  }
+  [[nodiscard]] Terms minus_values() const {
+    return constant([&](const Link& link) { return -e_.entry(link.state); });
+  }
+  /// `value` on the links that a return runs past.
+  [[nodiscard]] ChainSums::Factor uncut(const Rational& value) const {
+    return sums_.factor([&](const Link& link) { return is_cut(link) ? Rational(0) : value; });
+  }
+  /// `value` on the links that stay within the episode.
+  [[nodiscard]] ChainSums::Factor within(const Rational& value) const {
+    return sums_.factor([&](const Link& link) { return link.ends() ? Rational(0) : value; });
+  }
+
+  /// With W = ρ W', and W' = 1 at the end, X = W G obeys X = r W + γ ρ X'.
+  Sum weighted_return() {
+    const std::vector<Rational> ratios = importance_ratios(e_);
+    const auto ratio = [&](bool ends, const Rational& times) {
+      return sums_.factor([&](const Link& link) {
+        return link.ends() == ends ? ratios[link.arc->pair] * times : Rational(0);
+      });
+    };
+    const Sum weight = sums_.define({{ChainSums::one, ratio(true, 1)}}, ratio(false, 1));
+    return sums_.define(ChainSums::scaled(rewards().at(ChainSums::one), sums_.terms(weight)),
+                        ratio(false, e_.discount));
+  }
+
+  /// The rewards and the bootstrap of m steps follow from those of m - 1.
+  Sum n_step_error() {
+    std::size_t n = e_.lookahead;
+    if (!reads_later_episodes(variation_)) n = std::min(n, e_.time_limit.value_or(n));
+    if (n > longest_solved_lookahead) {
+      throw LimitError(fmt::format("exact moments need --n or --time-limit to be at most {}",
+                                   longest_solved_lookahead));
+    }
+    const auto bootstrap = [&](bool everywhere) {
+      return constant([&](const Link& link) {
+        if (!everywhere && !is_cut(link)) return Rational(0);
+        const Step<Rational> last = step(link);
+        return n_step_return<Rational>({&last, 1}, 1, e_.discount, variation_) - last.reward;
+      });
+    };
+    const bool discounts = variation_.bootstrap_weight == BootstrapWeight::discount_to_the_steps;
+    Terms paid = rewards();
+    Terms read = bootstrap(true);
+    for (std::size_t m = 2; m <= n; ++m) {
+      paid = ChainSums::added(rewards(), {{sums_.define(paid), uncut(e_.discount)}});
+      read = ChainSums::added(bootstrap(false),
+                              {{sums_.define(read), uncut(discounts ? e_.discount : Rational(1))}});
+    }
+    return sums_.define(ChainSums::added(ChainSums::added(paid, read), minus_values()));
+  }
+
+  /// X = [S = s] G + X', which for a first visit stops there.
+  Sum over_visits(Index state) {
+    const auto here = sums_.factor([&](const Link& link) { return Rational(link.state == state); });
+    const bool stops = rule_ == EpisodeRule::first_visit;
+    return sums_.define(ChainSums::scaled(here, sums_.terms(shared_)),
+                        sums_.factor([&](const Link& link) {
+                          return Rational(link.ends() || (stops && link.state == state) ? 0 : 1);
+                        }));
+  }
+
+  void weigh_scores() {
+    const bool whole = variation_.uses_whole_return;
+    carry_ = within(whole ? Rational(1) : step_weight(e_.discount, variation_));
+    if (rule_ == EpisodeRule::reinforce) weight_ = minus_values();
+    if (!whole) weight_ = ChainSums::added(weight_, sums_.terms(shared_));
+    if (!variation_.pairs_samples_crosswise) return;
+    all_weights_ = sums_.define(weight_, carry_);
+    if (!whole) return;
+    const Sum length = sums_.define(constant([](const Link&) { return Rational(1); }), carry_);
+    all_weights_ = total(all_weights_, sums_.product(length, shared_));
+  }
+
+  /// X = ψ (G - b) + w X', or with δ for G - b.
+  Sum gradient(Index pair) {
+    const Index home = e_.mdp->state_of(pair);
+    const ChainSums::Factor score = sums_.factor([&](const Link& link) {
+      return link.state == home ? softmax_score(link.arc->pair == pair, e_.policy[pair])
+                                : Rational();
+    });
+    const auto all_scores = [&] { return sums_.define({{ChainSums::one, score}}, within(1)); };
+    if (variation_.pairs_samples_crosswise) return sums_.product(all_scores(), all_weights_);
+    const Sum paired = sums_.define(ChainSums::scaled(score, weight_), carry_);
+    return variation_.uses_whole_return ? total(paired, sums_.product(all_scores(), shared_))
+                                        : paired;
+  }
+
+  Sum total(Sum x, Sum y) { return sums_.define(ChainSums::added(sums_.terms(x), sums_.terms(y))); }
+
+  EpisodeRule rule_;
+  const Experiment& e_;
+  const Variation& variation_;
+  ChainSums& sums_;
+  /// What every column is made of: a return, or an error.
+  Sum shared_;
+  /// Of a step's score.
+  Terms weight_;
+  ChainSums::Factor carry_;
+  Sum all_weights_ = ChainSums::one;
+};
+
+/// With rewards of one sign, every term of E X² is positive, so a divergent series proves it
+/// infinite. With both signs, terms could cancel.
+[[noreturn]] void refuse_infinite_variance(const Experiment& experiment, Index state) {
+  const auto [least, most] = std::ranges::minmax(experiment.mdp->rewards().values());
+  throw LimitError(
+      fmt::format("from state {} the variance of the {} is infinite, so no mean test applies; give "
+                  "--time-limit, "
+                  "or a --behaviour nearer to the target policy",
+                  quoted_text(experiment.mdp->states()[state]),
+                  least >= 0 || most <= 0 ? "estimate" : "importance weights"));
 }
 
-void append(Moments& moments, const Enclosure& mean, const Enclosure& square) {
-  Enclosure variance = square - mean * mean;
-  variance.lower = std::max(variance.lower, Rational(0));
-  moments.mean.push_back(mean);
-  moments.variance.push_back(variance);
+Moments moments_of_sums(EpisodeRule rule, const Experiment& experiment, const EpisodeStream& stream,
+                        const Accuracy& accuracy) {
+  ChainSums sums(stream, accuracy);
+  EstimatorSums estimator(rule, experiment, sums);
+  const std::vector<Index> columns = episode_columns(rule, experiment);
+  const Rational share = fraction(1, episodes_per_estimate(rule, experiment));
+  Moments moments;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const ChainSums::Sum estimate = estimator.column(columns[i]);
+    std::span entries = stream.entries();
+    if (begins_at_each_state(rule)) entries = entries.subspan(i, 1);
+    const auto expected = [&](ChainSums::Sum sum) {
+      const ChainSums::Means& means = sums.mean(sum);
+      Enclosure average;
+      for (const auto& [node, chance] : entries) {
+        if (means.diverges[node] && is_off_policy(rule)) {
+          refuse_infinite_variance(experiment, columns[i]);
+        }
+        if (means.diverges[node]) throw DomainError("the sum never ends; use a discount below 1");
+        average += chance * means.values[node];
+      }
+      return average;
+    };
+    const Enclosure mean = expected(estimate);
+    Enclosure variance = share * (expected(sums.product(estimate, estimate)) - mean * mean);
+    variance.lower = std::max(variance.lower, Rational(0));
+    moments.mean.push_back(mean);
+    moments.variance.push_back(variance);
+  }
+  return moments;
 }
 
-/// Repeats `compute` with more guard bits until its results are as narrow as asked.
-template <class Compute>
-Moments to_accuracy(const Accuracy& accuracy, Compute compute) {
+}  // namespace
+
+bool has_linear_moments(EpisodeRule rule, const Variation& variation) {
+  return rule != EpisodeRule::weighted_is && rule != EpisodeRule::every_visit &&
+         !compares_group(rule) && !variation.counts_every_visit;
+}
+
+Moments solved_moments(EpisodeRule rule, const Experiment& experiment, const Accuracy& accuracy) {
+  const std::size_t columns = episode_columns(rule, experiment).size();
+  const auto require_modest = [&](std::size_t outcomes) {
+    if (begins_at_each_state(rule) || columns * outcomes <= max_column_work) return;
+    throw LimitError(fmt::format(
+        "exact moments for {} columns and {} outcomes, counted at each step up to any time limit, "
+        "would take too long; keep their product within {} by giving fewer columns",
+        columns, outcomes, max_column_work));
+  };
+  require_modest(experiment.mdp->outcome_count());
+  const EpisodeStream stream(rule, experiment);
+  require_modest(stream.links().size());
+
   const auto fits = [&](const Enclosure& x) { return x.width() <= 2 * accuracy.radius(); };
   for (long guard = 40;; guard *= 2) {
-    Moments moments = compute(accuracy.finer(guard));
+    Moments moments = moments_of_sums(rule, experiment, stream, accuracy.finer(guard));
     if (std::ranges::all_of(moments.mean, fits) && std::ranges::all_of(moments.variance, fits)) {
       return moments;
     }
   }
 }
 
-struct ReturnMoments {
-  Values v;
-  Values u;
-
-  ReturnMoments(const Chain& chain, const Rational& discount, const Accuracy& accuracy)
-      : v(ChainSums(chain, discount, accuracy).of([](Index, const Arc& arc) {
-          return Enclosure(arc.reward);
-        })) {
-    const SecondMoment moment(
-        static_cast<Index>(chain.size()), discount, [&](Index state, auto add) {
-          for (const Arc& arc : chain[state]) {
-            add(arc.terminated ? no_index : arc.next_state, arc.probability, arc.reward);
-          }
-        });
-    u = ChainSums(chain, discount * discount, accuracy).of(moment.first_step(EnclosureVector(v)));
-  }
-};
-
-class ReinforceSystems {
- public:
-  ReinforceSystems(const Experiment& experiment, const Chain& chain, const Accuracy& accuracy)
-      : experiment_(experiment),
-        gamma_(experiment.discount),
-        w_(step_weight(gamma_, experiment.variation)),
-        returns_(chain, gamma_, accuracy),
-        g_sums_(chain, w_, accuracy),
-        k_sums_(chain, w_ * gamma_, accuracy),
-        h_sums_(chain, w_ * w_, accuracy) {}
-
-  /// g and h, averaged over the start.
-  [[nodiscard]] std::pair<Enclosure, Enclosure> solve(Index pair) const {
-    const Index home = experiment_.mdp->state_of(pair);
-    const Rational baseline = experiment_.entry(home);
-    const auto score = [&](const Arc& arc) {
-      return softmax_score(arc.pair == pair, experiment_.policy[pair]);
-    };
-    // E[(x + γ G') (y + γ G')].
-    const auto product = [&](const Arc& arc, const Rational& x, const Rational& y) {
-      return Rational(x * y) + Rational(gamma_ * (x + y)) * ahead(returns_.v, arc) +
-             Rational(gamma_ * gamma_) * ahead(returns_.u, arc);
-    };
-    const Values g = g_sums_.of([&](Index state, const Arc& arc) {
-      if (state != home) return Enclosure();
-      return score(arc) *
-             discounted_return<Enclosure>(arc.reward - baseline, ahead(returns_.v, arc), gamma_);
-    });
-    const Values k = k_sums_.of([&](Index state, const Arc& arc) {
-      Enclosure term = arc.reward == 0 ? Enclosure() : Rational(w_ * arc.reward) * ahead(g, arc);
-      if (state == home) term += score(arc) * product(arc, arc.reward - baseline, arc.reward);
-      return term;
-    });
-    const Values h = h_sums_.of([&](Index state, const Arc& arc) {
-      if (state != home) return Enclosure();
-      const Rational e = arc.reward - baseline;
-      return score(arc) * (score(arc) * product(arc, e, e) +
-                           Rational(2 * w_) * (e * ahead(g, arc) + gamma_ * ahead(k, arc)));
-    });
-    std::pair<Enclosure, Enclosure> averages;
-    for (const Index state : support(*experiment_.start)) {
-      averages.first += (*experiment_.start)[state] * g[state];
-      averages.second += (*experiment_.start)[state] * h[state];
-    }
-    return averages;
-  }
-
- private:
-  const Experiment& experiment_;
-  Rational gamma_;
-  Rational w_;
-  ReturnMoments returns_;
-  ChainSums g_sums_;
-  ChainSums k_sums_;
-  ChainSums h_sums_;
-};
-
-}  // namespace
-
 Moments return_moments(const Experiment& experiment, const Accuracy& accuracy) {
-  const std::vector<Index> states = experiment.columns_among(experiment.mdp->state_count());
-  const Chain chain = episode_chain(experiment, states, experiment.discount == 1);
-  return to_accuracy(accuracy, [&](const Accuracy& finer) {
-    const ReturnMoments returns(chain, experiment.discount, finer);
-    Moments moments;
-    for (const Index state : states) append(moments, returns.v[state], returns.u[state]);
-    return moments;
-  });
+  return solved_moments(EpisodeRule::plain_return, experiment, accuracy);
 }
 
 Moments reinforce_moments(const Experiment& experiment, const Accuracy& accuracy) {
-  const std::vector<Index> pairs = experiment.columns_among(experiment.mdp->pair_count());
-  if (pairs.size() * experiment.mdp->outcome_count() > max_reinforce_work) {
-    throw LimitError(fmt::format(
-        "the moments of REINFORCE for {} columns and {} outcomes would take too long; keep their "
-        "product within {} by giving fewer columns",
-        pairs.size(), experiment.mdp->outcome_count(), max_reinforce_work));
-  }
-  const Chain chain = episode_chain(experiment, support(experiment.required_start()),
-                                    step_weight(experiment.discount, experiment.variation) == 1);
-  return to_accuracy(accuracy, [&](const Accuracy& finer) {
-    const ReinforceSystems systems(experiment, chain, finer);
-    std::vector<std::pair<Enclosure, Enclosure>> solved(pairs.size());
-    parallel_for(pairs.size(), 1,
-                 [&](std::size_t i, std::size_t) { solved[i] = systems.solve(pairs[i]); });
-    Moments moments;
-    for (const auto& column : solved) append(moments, column.first, column.second);
-    return moments;
-  });
+  return solved_moments(EpisodeRule::reinforce, experiment, accuracy);
 }
 
 }  // namespace rloracle

@@ -28,7 +28,7 @@ Model masked_model() {
 
 BOOST_AUTO_TEST_CASE(the_mean_test_passes_each_estimator_and_names_each_of_its_faults) {
   const Model model = masked_model();
-  for (const Estimator& estimator : estimators()) {
+  for (const Estimator& estimator : table_estimators()) {
     Experiment right = testing::uniform_experiment(model);
     right.steps = 100;
     if (estimator.table == TableUse::initial_values) right.table = {5, 9, 7};
@@ -53,7 +53,7 @@ BOOST_AUTO_TEST_CASE(right_code_never_fails_on_random_models) {
     Experiment right{&mdp, testing::random_policy(draws, mdp), fraction(draws.between(0, 9), 10),
                      draws.distribution(6)};
     right.steps = 60;
-    for (const Estimator& estimator : estimators()) {
+    for (const Estimator& estimator : table_estimators()) {
       BOOST_CHECK(check_sampled(estimator, right, right, 3000, seed, {.tolerance = 1}).verdict !=
                   Verdict::fail);
     }

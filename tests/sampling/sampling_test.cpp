@@ -6,7 +6,7 @@
 #include "rloracle/core/mdp_builder.hpp"
 #include "rloracle/core/parallel.hpp"
 #include "rloracle/sampling/alias_tables.hpp"
-#include "rloracle/sampling/samplers.hpp"
+#include "rloracle/sampling/episode_samplers.hpp"
 #include "support/experiments.hpp"
 
 using namespace rloracle;
@@ -41,7 +41,8 @@ BOOST_AUTO_TEST_CASE(alias_tables_draw_each_item_with_its_probability) {
 
 BOOST_AUTO_TEST_CASE(rows_depend_on_the_seed_and_not_on_the_threads) {
   const Model loop = load_case("loop");
-  const Sampler sampler = reinforce_sampler(testing::uniform_experiment(loop));
+  const Sampler sampler =
+      episode_sampler(EpisodeRule::reinforce, testing::uniform_experiment(loop));
   const std::vector<double> threaded = rows_of(sampler, 6, 20'000, 7);
   const ThreadLimit one(1);
   BOOST_CHECK(rows_of(sampler, 6, 20'000, 7) == threaded);
@@ -53,7 +54,8 @@ BOOST_AUTO_TEST_CASE(a_discounted_episode_without_an_end_is_cut_below_rounding) 
   builder.add("a", "go", "a", 1, 1);
   const Mdp mdp = std::move(builder).build();
   for (const int hundredths : {0, 50, 99}) {
-    const Sampler sampler = return_sampler({&mdp, Policy::uniform(mdp), fraction(hundredths, 100)});
+    const Sampler sampler = episode_sampler(
+        EpisodeRule::plain_return, {&mdp, Policy::uniform(mdp), fraction(hundredths, 100)});
     BOOST_CHECK_CLOSE(rows_of(sampler, 1, 1, 0)[0], 100.0 / (100 - hundredths), 1e-11);
   }
 }

@@ -21,6 +21,8 @@ Command check_command();
 Command replay_command();
 Command transitions_command();
 Command accuracy_command();
+Command episodes_command();
+Command expectation_command();
 Command selfcheck_command();
 
 // catalogue
@@ -46,6 +48,8 @@ inline std::vector<Command> all_commands() {
       replay_command(),
       transitions_command(),
       accuracy_command(),
+      episodes_command(),
+      expectation_command(),
       selfcheck_command(),
 
       // catalogue

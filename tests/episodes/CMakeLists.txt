@@ -1,0 +1,1 @@
+rloracle_test(episodes judge cases solve)
