@@ -144,7 +144,7 @@ AccuracyReport check_accuracy(const Experiment& experiment, bool optimal,
                               const std::vector<SampleColumn>& columns,
                               std::span<const double> rows, const AccuracyOptions& options) {
   if (rows.empty() || columns.empty()) throw InputError("there is no row; write one for each run");
-  if (!(options.share > 0 && options.share < 1))
+  if (std::isnan(options.share) || options.share <= 0 || options.share >= 1)
     throw InputError("the share must be between 0 and 1");
   const LearningGoal goal{optimal, columns[0].action ? Shape::by_pair : Shape::by_state};
   const FinalTables tables(experiment, goal, columns, rows);

@@ -27,7 +27,7 @@ struct Assignment {
 template <class Table>
 class TabularLearner {
  public:
-  using Number = typename Table::Number;
+  using Number = Table::Number;
 
   /// Both outlive the learner.
   TabularLearner(const LearnerSetup& setup, Table& table)

@@ -1,5 +1,6 @@
 """replay, transitions and accuracy, on the logs and tables of independent code."""
 
+import itertools
 import os
 import subprocess
 import unittest
@@ -84,9 +85,8 @@ class Replay(LogTest):
 
     def test_each_learner_passes_and_each_fault_is_named(self):
         for episode, (_, _, faults) in LEARNERS.items():
-            for seed in range(SEEDS):
-                with self.subTest(episode.__name__, seed=seed):
-                    self.run_program(*self.command(episode, plain.Run(seed)))
+            with self.subTest(episode.__name__):
+                self.run_program(*self.command(episode, plain.Run(0)))
             for fault in ["truncation-as-termination", *faults]:
                 with self.subTest(episode.__name__, fault=fault):
                     command = self.command(episode, plain.Run(0, fault=fault))
@@ -96,13 +96,12 @@ class Replay(LogTest):
                         *command, "--convention", fault, status=0 if report["convention"] else 2
                     )
 
-    def test_random_tie_breaking_never_fails(self):
-        for episode in [plain.q_lambda, plain.double_q_learning, plain.expected_sarsa]:
-            for seed in range(2 * SEEDS):
-                command = self.command(episode, plain.Run(seed, ties=True))
-                arguments = [os.environ["RLORACLE"], *map(str, command)]
-                status = subprocess.run(arguments, capture_output=True).returncode
-                self.assertIn(status, (0, 3), (episode.__name__, seed))
+    def test_right_code_never_fails_even_with_random_tie_breaking(self):
+        for episode, ties, seed in itertools.product(LEARNERS, [False, True], range(1, 1 + SEEDS)):
+            command = self.command(episode, plain.Run(seed, ties=ties))
+            arguments = [os.environ["RLORACLE"], *map(str, command)]
+            status = subprocess.run(arguments, capture_output=True, check=False).returncode
+            self.assertIn(status, (0, 3), (episode.__name__, ties, seed))
 
     def test_float32_passes_however_it_is_printed(self):
         for form in ["{:.6f}", "{:.4g}", "{}"]:
