@@ -14,6 +14,9 @@ namespace {
 
 /// Values kept for the test of a fitted discount: 4 MB.
 constexpr std::size_t most_kept_values = 1U << 19;
+/// A suspect whose ln F is so far past FAIL is given no more rows.
+constexpr double settled_evidence = 50;
+constexpr std::size_t rows_between_looks = 1024;
 /// Values whose digits are looked at.
 constexpr std::size_t most_seen_values = 4096;
 
@@ -132,32 +135,31 @@ std::vector<Hypothesis> RowCheck::hypotheses(std::vector<Hypothesis> single) con
   return single;
 }
 
-std::optional<RowCheck::Suspect> RowCheck::suspect(const Fault* fault, double discount,
-                                                   std::vector<Hypothesis> columns) const {
-  double shift = 0;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    shift = std::max(shift, std::abs(columns[i].mean - terms_.expected[i].mean));
+std::optional<RowCheck::Suspect> RowCheck::tested(FaultPlan form) const {
+  for (std::size_t i = 0; i < form.columns.size(); ++i) {
+    form.shift = std::max(form.shift, std::abs(form.columns[i].mean - terms_.expected[i].mean));
   }
-  if (shift <= arithmetic_) return std::nullopt;
-  MeanTest test(columns, shift / 4, terms_.rates);
-  const double rows_to_fail = test_->rows_to_fail(columns);
-  return Suspect{{fault, discount, std::move(columns), shift, rows_to_fail, test.rows_to_pass()},
-                 std::move(test)};
+  if (form.shift <= arithmetic_) return std::nullopt;
+  MeanTest test(form.columns, form.shift / 4, terms_.rates);
+  form.rows_to_fail = test_->rows_to_fail(form.columns);
+  form.rows_to_name = test.rows_to_pass();
+  return Suspect{std::move(form), std::move(test)};
 }
 
 std::optional<RowCheck::Suspect> RowCheck::suspect(const Fault* fault,
                                                    const Experiment& form) const {
-  const double discount = to_double(form.discount);
+  FaultPlan plan{fault, to_double(form.discount), form.variation};
   try {
-    return suspect(fault, discount, hypotheses(hypotheses_of(estimator_.moments(form))));
-  } catch (const Error& error) {
+    plan.columns = hypotheses(hypotheses_of(estimator_.moments(form)));
+    return tested(plan);
+  } catch (const DomainError&) {
     // No program that writes rows can have a discount at which they are undefined.
-    if (fault->vary == nullptr && dynamic_cast<const DomainError*>(&error) != nullptr)
-      return std::nullopt;
-    constexpr double unknown = std::numeric_limits<double>::infinity();
-    return Suspect{
-        {.fault = fault, .discount = discount, .rows_to_fail = unknown, .rows_to_name = unknown}};
+    if (fault->vary == nullptr) return std::nullopt;
+  } catch (const LimitError&) {
+    plan.columns.clear();
   }
+  plan.rows_to_fail = plan.rows_to_name = std::numeric_limits<double>::infinity();
+  return Suspect{plan};
 }
 
 /// The discount is fitted to rows that its test does not see, so it is as fixed in advance as any
@@ -165,10 +167,10 @@ std::optional<RowCheck::Suspect> RowCheck::suspect(const Fault* fault,
 std::optional<RowCheck::Suspect> RowCheck::fitted_discount(const Fault* fault,
                                                            std::size_t rows) const {
   const std::size_t width = later_sums_.size();
-  const std::size_t tested = std::min(kept_.size() / width, rows / 2);
+  const std::size_t held = std::min(kept_.size() / width, rows / 2);
   std::vector<double> means = later_sums_;
-  for (std::size_t k = tested * width; k < kept_.size(); ++k) means[k % width] += kept_[k];
-  for (double& mean : means) mean /= static_cast<double>(rows - tested);
+  for (std::size_t k = held * width; k < kept_.size(); ++k) means[k % width] += kept_[k];
+  for (double& mean : means) mean /= static_cast<double>(rows - held);
 
   std::vector<DiscountedColumns> known = {{to_double(experiment_.discount), terms_.expected}};
   for (const Suspect& one : suspects_) {
@@ -181,17 +183,24 @@ std::optional<RowCheck::Suspect> RowCheck::fitted_discount(const Fault* fault,
         const std::optional<Suspect> found = suspect(fault, form);
         return found && found->test ? std::optional(found->form.columns) : std::nullopt;
       });
-  std::optional<Suspect> result = suspect(fault, fitted.discount, std::move(fitted.columns));
-  if (result) result->test->add(std::span(kept_).first(tested * width));
+  std::optional<Suspect> result =
+      tested({fault, fitted.discount, experiment_.variation, std::move(fitted.columns)});
+  if (result) result->test->add(std::span(kept_).first(held * width));
   return result;
 }
 
 void RowCheck::add(std::span<const double> rows) {
-  parallel_for(suspects_.size() + 1, 1, [&](std::size_t k, std::size_t) {
-    std::optional<MeanTest>& test = k == suspects_.size() ? test_ : suspects_[k].test;
-    if (test) test->add(rows);
-  });
   const std::size_t width = later_sums_.size();
+  parallel_for(suspects_.size() + 1, 1, [&](std::size_t k, std::size_t) {
+    if (k == suspects_.size()) return test_->add(rows);
+    std::optional<MeanTest>& test = suspects_[k].test;
+    const std::size_t piece = rows_between_looks * width;
+    for (std::size_t first = 0; test && first < rows.size(); first += piece) {
+      if (test->result().log_fail_evidence > settled_evidence - std::log(terms_.rates.false_fail))
+        break;
+      test->add(rows.subspan(first, std::min(piece, rows.size() - first)));
+    }
+  });
   const std::size_t room = std::min(rows.size(), (most_kept_values - kept_.size()) / width * width);
   kept_.insert(kept_.end(), rows.data(), rows.data() + room);
   for (std::size_t first = room; first < rows.size(); first += width) {
@@ -244,6 +253,13 @@ RowPlan RowCheck::plan() const {
     std::erase(plan.without_effect, one.form.fault);
   }
   return plan;
+}
+
+std::vector<Hypothesis> expected_columns(const Estimator& estimator, const Experiment& experiment) {
+  std::vector<Hypothesis> columns = hypotheses_of(estimator.moments(experiment));
+  const double arithmetic = arithmetic_allowance(estimator, experiment, columns, 1);
+  for (Hypothesis& column : columns) column.rounding += arithmetic;
+  return columns;
 }
 
 RowReport check_sampled(const Estimator& estimator, const Experiment& declared,

@@ -39,6 +39,7 @@ struct RowReport : Judgement {
 struct FaultPlan {
   const Fault* fault;
   double discount;
+  Variation variation;
   /// Empty if its moments are out of reach.
   std::vector<Hypothesis> columns;
   /// The most that it moves a mean.
@@ -84,8 +85,7 @@ class RowCheck {
 
   /// With the allowances for rounding.
   [[nodiscard]] std::vector<Hypothesis> hypotheses(std::vector<Hypothesis> single) const;
-  [[nodiscard]] std::optional<Suspect> suspect(const Fault* fault, double discount,
-                                               std::vector<Hypothesis> columns) const;
+  [[nodiscard]] std::optional<Suspect> tested(FaultPlan form) const;
   [[nodiscard]] std::optional<Suspect> suspect(const Fault* fault, const Experiment& form) const;
   [[nodiscard]] std::optional<Suspect> fitted_discount(const Fault* fault, std::size_t rows) const;
 
@@ -101,6 +101,10 @@ class RowCheck {
   std::vector<double> kept_;
   std::vector<double> later_sums_;
 };
+
+/// What right rows are held to, with the allowance for float32 and none for printing.
+[[nodiscard]] std::vector<Hypothesis> expected_columns(const Estimator& estimator,
+                                                       const Experiment& experiment);
 
 /// Judges rows of the reference estimator under `sampled` as if they came from `declared`.
 [[nodiscard]] RowReport check_sampled(const Estimator& estimator, const Experiment& declared,

@@ -81,6 +81,9 @@ std::string report_text(const RowReport& report, const Mdp& mdp) {
   std::string text = fmt::format("{}: {}, {} rows of {}\n", verdict_word(report.verdict),
                                  terms.estimator, report.test.rows, shape_text(terms));
   text += findings_text(report, mdp, worst_column(report, mdp));
+  if (report.verdict == Verdict::fail && !std::isfinite(report.test.observed_mean)) {
+    text += finding_text("not finite", "That column holds NaN, an infinity or an empty cell.");
+  }
   text += finding_text("tolerance",
                        fmt::format("{:.3g}, with {:.2g} allowed for rounding", terms.tolerance,
                                    terms.expected[report.test.worst].rounding));

@@ -11,7 +11,12 @@ namespace rloracle {
 void PrintedDigits::see(double number) {
   if (!std::isfinite(number) || number == 0) return;
   std::array<char, 32> text{};  // the shortest d.ddde±x that reads back the same
-  std::to_chars(text.data(), &text.back(), std::abs(number), std::chars_format::scientific);
+  const auto write = [&](auto value) {
+    std::to_chars(text.data(), &text.back(), std::abs(value), std::chars_format::scientific);
+  };
+  // A float32 that was rounded to 0.23 may be printed as 0.23000000417232513.
+  const bool is_float = std::abs(number) < 1e38 && static_cast<float>(number) == number;
+  is_float ? write(static_cast<float>(number)) : write(number);
   const char* exponent = std::find(text.data(), &text.back(), 'e');
   const int digits = std::max(1, static_cast<int>(exponent - text.data()) - 1);
   significant_ = std::max(significant_, digits);

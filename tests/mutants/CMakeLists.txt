@@ -1,1 +1,1 @@
-rloracle_test(mutants judge cases)
+rloracle_test(mutants evidence)

@@ -1,61 +1,69 @@
-// Every declared fault, built into every estimator that it concerns.
+// Faults built into the estimators of tables, away from the probes, and the evidence's own rules.
 
 #include <boost/test/unit_test.hpp>
 
+#include "rloracle/evidence/evidence.hpp"
 #include "rloracle/judge/row_check.hpp"
-#include "support/experiments.hpp"
 #include "support/random_models.hpp"
 
 using namespace rloracle;
 
-namespace {
+BOOST_AUTO_TEST_CASE(the_quick_evidence_meets_every_target_and_a_bad_result_does_not) {
+  const Evidence evidence = measure_evidence(quick_evidence, 0);
+  BOOST_TEST(meets_targets(evidence), evidence_text(evidence));
 
-/// Dense, distinct rewards, and a state that lacks an action.
-Model masked_model() {
-  MdpBuilder builder;
-  const Rational half = fraction(1, 2);
-  builder.add("0", "0", "0", half, 1).add("0", "0", "1", half, 3);
-  builder.add("0", "1", "1", half, -1).add("0", "1", "2", half, -2);
-  builder.add("1", "0", "2", half, 2).add("1", "0", "0", half, -3);
-  builder.add("2", "0", "0", fraction(3, 4), 0).add("2", "0", "1", fraction(1, 4), 4, true);
-  builder.add("2", "1", "1", 1, -4);
-  return {.mdp = std::move(builder).build(),
-          .discount = fraction(4, 5),
-          .start = StateDistribution{1, 0, 0}};
-}
-
-}  // namespace
-
-BOOST_AUTO_TEST_CASE(the_mean_test_passes_each_estimator_and_names_each_of_its_faults) {
-  const Model model = masked_model();
-  for (const Estimator& estimator : table_estimators()) {
-    Experiment right = testing::uniform_experiment(model);
-    right.steps = 100;
-    if (estimator.table == TableUse::initial_values) right.table = {5, 9, 7};
-    if (estimator.table == TableUse::frozen_action_values) right.table = {1, 5, 3, 8, 6, 2};
-    const std::size_t rows = estimator.table == TableUse::initial_values ? 30'000 : 400'000;
-    BOOST_TEST_CONTEXT(estimator.name) {
-      BOOST_CHECK(check_sampled(estimator, right, right, rows, 1).verdict == Verdict::pass);
-      for (const Fault* fault : faults_of(estimator.parts)) {
-        const RowReport report =
-            check_sampled(estimator, right, with_fault(right, *fault).front(), rows, 1);
-        BOOST_TEST((report.verdict == Verdict::fail), fault->name << " fails");
-        BOOST_TEST((report.cause == fault), fault->name << " is named");
-      }
-    }
+  const std::vector<void (*)(Evidence&)> spoilers = {
+      [](Evidence& e) { --e.subjects[0].right_passes.count; },
+      [](Evidence& e) { --e.subjects[0].variants_pass.count; },
+      [](Evidence& e) { --e.subjects[0].known[0].caught.count; },
+      [](Evidence& e) { ++e.subjects[0].known[0].misnamed.count; },
+      [](Evidence& e) { --e.subjects[0].unknown[0].caught.count; },
+      [](Evidence& e) { e.subjects.resize(1); },
+      [](Evidence& e) { e.calibrations[0].false_fail = {21, 2000}; },
+      [](Evidence& e) { e.calibrations[0].false_pass = {21, 2000}; }};
+  for (const auto spoil : spoilers) {
+    Evidence spoilt = evidence;
+    spoil(spoilt);
+    BOOST_TEST(!meets_targets(spoilt));
   }
 }
 
+BOOST_AUTO_TEST_CASE(td_errors_show_a_maximum_over_an_action_that_is_not_available) {
+  MdpBuilder builder;
+  builder.add("0", "0", "1", 1, 1).add("0", "1", "0", 1, -1).add("1", "0", "0", 1, 2);
+  const Mdp mdp = std::move(builder).build();
+  const Experiment right{.mdp = &mdp,
+                         .policy = Policy::uniform(mdp),
+                         .discount = fraction(1, 2),
+                         .table = {1, 5, 3, 8}};
+  const Estimator estimator = estimator_named("q-learning-error");
+  const Fault& fault = fault_named("max-over-illegal-actions", estimator.parts);
+  BOOST_CHECK(check_sampled(estimator, right, right, 200, 1).verdict == Verdict::pass);
+  BOOST_CHECK(check_sampled(estimator, right, with_fault(right, fault).front(), 200, 1).cause ==
+              &fault);
+}
+
+// A fault that is declared is the right rule, so this also sets each faulty sampler against its
+// moments.
 BOOST_AUTO_TEST_CASE(right_code_never_fails_on_random_models) {
   testing::Draws draws(3);
-  for (std::uint64_t seed = 0; seed < 20; ++seed) {
-    const Mdp mdp = testing::random_mdp(draws);
-    Experiment right{&mdp, testing::random_policy(draws, mdp), fraction(draws.between(0, 9), 10),
-                     draws.distribution(6)};
-    right.steps = 60;
+  for (std::uint64_t seed = 0; seed < 16; ++seed) {
+    const Mdp mdp = testing::random_mdp(draws, {.states = 4, .most_actions = 2});
     for (const Estimator& estimator : table_estimators()) {
-      BOOST_CHECK(check_sampled(estimator, right, right, 3000, seed, {.tolerance = 1}).verdict !=
-                  Verdict::fail);
+      Experiment right{&mdp, testing::random_policy(draws, mdp), fraction(draws.between(0, 10), 10),
+                       draws.distribution(4)};
+      right.steps = 20;
+      if (draws.percent(75)) right.time_limit = draws.between(1, 3);
+      right.coding = {draws.percent(50), draws.percent(50), draws.percent(50)};
+      const std::size_t width = by_action(estimator.table) ? mdp.actions().size() : 1;
+      right.table.resize(4 * width * (estimator.table == TableUse::two_frozen_tables ? 2 : 1));
+      for (std::size_t i = 0; i < right.table.size(); ++i)
+        right.table[i] = draws.between(-9, 9) + Rational(i) / 100;
+      const std::vector<const Fault*> faults = faults_of(estimator.parts);
+      right = with_fault(right, *faults[seed % faults.size()]).front();
+      BOOST_TEST((check_sampled(estimator, right, right, 2000, seed, {.tolerance = 1}).verdict !=
+                  Verdict::fail),
+                 estimator.name << ", seed " << seed);
     }
   }
 }

@@ -75,4 +75,20 @@ BOOST_AUTO_TEST_CASE(printed_digits_cover_places_and_significant_digits) {
   for (const double number : {0.5, 0.0123, 45.6}) digits.see(number);
   BOOST_CHECK_CLOSE(digits.error(45.6), 0.05, 1e-9);
   BOOST_CHECK_CLOSE(digits.error(0.001), 0.00005, 1e-9);
+  digits.see(0.23F);
+  BOOST_CHECK_CLOSE(digits.typical_error(10), 0.05, 1e-9);
+}
+
+BOOST_AUTO_TEST_CASE(about_half_of_the_samples_fail_by_the_planned_rows) {
+  std::mt19937_64 random(2);
+  const Hypothesis fair{0.5, 0.5, 0};
+  const double planned = MeanTest({fair}, 0.1).rows_to_fail({{0.7, std::sqrt(0.21), 0}});
+  int failed = 0;
+  for (int repeat = 0; repeat < 200; ++repeat) {
+    std::vector<double> rows(static_cast<std::size_t>(planned));
+    for (double& row : rows) row = random() % 10 < 7 ? 1 : 0;
+    failed += judge(rows, fair, 0.1).verdict == Verdict::fail ? 1 : 0;
+  }
+  BOOST_TEST((failed > 70 && failed < 150), failed);
+  BOOST_TEST(std::isinf(MeanTest({fair}, 0.1).rows_to_fail({fair})));
 }

@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Callable
 
+import check_tables
 import solver_tables
 from models import FAMILIES
 from processes import RunError
@@ -18,6 +19,8 @@ TABLES: dict[str, Callable[[argparse.Namespace], None]] = {
     "from-file": solver_tables.from_file,
     "control": solver_tables.control,
     "memory": solver_tables.memory,
+    "sampling": check_tables.sampling,
+    "mean-test": check_tables.mean_test,
 }
 
 

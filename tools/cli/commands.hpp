@@ -24,6 +24,7 @@ Command accuracy_command();
 Command episodes_command();
 Command expectation_command();
 Command selfcheck_command();
+Command evidence_command();
 
 // catalogue
 Command cases_command();
@@ -51,6 +52,7 @@ inline std::vector<Command> all_commands() {
       episodes_command(),
       expectation_command(),
       selfcheck_command(),
+      evidence_command(),
 
       // catalogue
       cases_command(),
