@@ -11,6 +11,7 @@
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/formula.hpp"
 #include "rloracle/core/number_text.hpp"
+#include "rloracle/core/progress.hpp"
 #include "rloracle/io/drafts.hpp"
 #include "rloracle/io/input_file.hpp"
 
@@ -126,8 +127,14 @@ class ArrayReader {
     std::vector<bool> terminal(builder_.states.size());
     for (const std::int64_t state : arrays_.terminal) terminal[state_at(state)] = true;
     std::vector<bool> settled = terminal;
+    const auto outcomes = static_cast<double>(arrays_.next_states.size());
+    std::size_t next_report = 0;
     builder_.rows.reserve(arrays_.next_states.size());
     for (const Index row : rows_in_order()) {
+      if (builder_.rows.size() >= next_report) {
+        report_progress("reading", static_cast<double>(builder_.rows.size()), outcomes);
+        next_report = builder_.rows.size() + 1024;
+      }
       const auto state = static_cast<Index>(arrays_.row_states[row]);
       if (!terminal[state] && add_row(row)) settled[state] = true;
     }
@@ -294,6 +301,12 @@ void add_array_shares(ShareDraft& draft, const std::string& name, const Mdp& mdp
 }
 
 }  // namespace
+
+Labels numbered_labels(Index count) {
+  Labels labels;
+  for (Index k = 0; k < count; ++k) labels.intern(fmt::format_int(k).c_str());
+  return labels;
+}
 
 Mdp mdp_from_arrays(ModelArrays arrays, Notices& notices) {
   return ArrayReader(arrays, notices).read();

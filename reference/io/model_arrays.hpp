@@ -18,6 +18,9 @@ using NumberArray =
     std::variant<std::span<const double>, std::span<const float>, std::span<const std::string>>;
 using IndexArray = std::span<const std::int64_t>;
 
+/// 0, 1, 2, ...
+[[nodiscard]] Labels numbered_labels(Index count);
+
 /// A compressed sparse matrix with a row for each state-action pair, in any order.
 struct ModelArrays {
   /// For messages.

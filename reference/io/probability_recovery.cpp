@@ -35,6 +35,21 @@ bool prints_float32(const Rational& value) {
   return narrow == wide || parse_number(fmt::format("{}", narrow)) == value;
 }
 
+/// False only if no fraction with a denominator up to `most` is within `reach` of x, for x from 0
+/// to 2 and reach < 1 / (4 most²). By Legendre's theorem such a fraction is a convergent.
+bool may_be_near_fraction(double x, double reach, double most) {
+  constexpr double scale = 0x1p62;
+  auto top = static_cast<std::uint64_t>(x * scale);
+  auto bottom = static_cast<std::uint64_t>(scale);
+  for (double q = 0, q_before = 1;;) {
+    const std::uint64_t term = top / bottom;
+    top = std::exchange(bottom, top % bottom);
+    q_before = std::exchange(q, static_cast<double>(term) * q + q_before);
+    if (q > most) return false;
+    if (static_cast<double>(bottom) <= 2 * reach * q * scale) return true;
+  }
+}
+
 std::string brief(const Rational& x) {
   if (denominator(x) <= 1000 && abs(x) <= 1000) return to_text(x);
   std::string text = to_significant(x, 25);
@@ -102,6 +117,13 @@ Rational ProbabilityRecovery::tolerance(const Entry& entry) {
 
 /// The entry itself unless a simple fraction is near.
 Rational ProbabilityRecovery::simplest_near(const Entry& entry) {
+  // Most entries of a dense array are near no simple fraction, which words show far sooner.
+  if (entry.origin >= Origin::float32) {
+    const bool narrow = entry.origin == Origin::float32;
+    if (!may_be_near_fraction(to_double(entry.value), narrow ? 0x1p-23 : 0x1p-52,
+                              narrow ? 1e3 : 1e6))
+      return entry.value;
+  }
   const Rational reach = tolerance(entry);
   if (entry.value <= reach) return entry.value;
   const Rational simplest = simplest_between(entry.value - reach, entry.value + reach);
@@ -175,11 +197,24 @@ std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out(
   return settled;
 }
 
+std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out_narrowed(
+    std::span<const Index> entries) {
+  std::vector<Index> narrowed;
+  for (const Index i : entries) {
+    const double wide = to_double(entries_[i].value);
+    if (entries_[i].value != 0 && entries_[i].origin != Origin::float64) return std::nullopt;
+    if (std::abs(wide) > 2 || static_cast<float>(wide) != wide) return std::nullopt;
+    narrowed.push_back(entries_[i].value == 0 ? i : add(static_cast<float>(wide)));
+  }
+  return work_out(narrowed);
+}
+
 std::optional<std::string> ProbabilityRecovery::settle(std::span<Index> entries) {
   const std::string_view key(reinterpret_cast<const char*>(entries.data()), entries.size_bytes());
   auto place = known_.find(key);
   if (place == known_.end()) {
     std::optional<Settled> settled = work_out(entries);
+    if (!settled) settled = work_out_narrowed(entries);
     if (!settled) return refusal(entries);
     if (known_.size() == most_remembered) known_.clear();
     place = known_.emplace(key, std::move(*settled)).first;
@@ -196,8 +231,9 @@ std::string ProbabilityRecovery::refusal(std::span<const Index> entries) const {
   std::string hint;
   for (const Index i : entries) {
     const Entry& entry = entries_[i];
-    if (entry.value < 0) return fmt::format("include {}, which is negative", brief(entry.value));
-    total += entry.value;
+    const Rational shown = shortest_decimal(entry);
+    if (shown < 0) return fmt::format("include {}, which is negative", brief(shown));
+    total += shown;
     const Rational unit = power(10, -std::clamp(entry.places, 0L, 20L));
     const bool cut = entry.origin == Origin::decimal && entry.digits >= 2 && entry.value > unit;
     meant.push_back(cut && entry.value < 1

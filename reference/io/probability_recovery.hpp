@@ -61,6 +61,8 @@ class ProbabilityRecovery {
   [[nodiscard]] static std::optional<Rational> rounded_fraction(const Entry& entry);
   [[nodiscard]] static Rational shortest_decimal(const Entry& entry);
   [[nodiscard]] std::optional<Settled> work_out(std::span<const Index> entries);
+  /// The same for doubles that were float32 before they were widened; empty for any others.
+  [[nodiscard]] std::optional<Settled> work_out_narrowed(std::span<const Index> entries);
   [[nodiscard]] std::string refusal(std::span<const Index> entries) const;
   Index add(Entry entry);
 

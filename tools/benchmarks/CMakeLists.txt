@@ -14,6 +14,7 @@ endfunction()
 
 timing_program(rloracle rloracle_solve)
 timing_program(checks rloracle_cases rloracle_sampling rloracle_statistics)
+timing_program(arrays rloracle_solve)
 timing_program(eigen rloracle_linear Eigen3::Eigen)
 timing_program(mpfr rloracle::mpfr)
 

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 
 import check_tables
+import package_table
 import solver_tables
 from models import FAMILIES
 from processes import RunError
@@ -21,6 +22,7 @@ TABLES: dict[str, Callable[[argparse.Namespace], None]] = {
     "memory": solver_tables.memory,
     "sampling": check_tables.sampling,
     "mean-test": check_tables.mean_test,
+    "arrays": package_table.arrays,
 }
 
 

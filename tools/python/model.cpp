@@ -13,11 +13,8 @@ using Indices = InputArray<std::int64_t>;
 using LabelList = std::variant<Index, std::vector<std::string>>;
 
 Labels labels_of(const LabelList& list) {
+  if (const Index* count = std::get_if<Index>(&list)) return numbered_labels(*count);
   Labels labels;
-  if (const Index* count = std::get_if<Index>(&list)) {
-    for (Index k = 0; k < *count; ++k) labels.intern(fmt::format_int(k).c_str());
-    return labels;
-  }
   for (const std::string& name : std::get<1>(list)) {
     const Index count = labels.size();
     if (name.empty()) throw InputError("a label cannot be empty");

@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._numbers import as_array, indices
-from .errors import InputError
+from .errors import InputError, LimitError
+
+_MOST_ACTIONS = 10_000_000
 
 
 @dataclass
@@ -151,4 +153,6 @@ def quantecon_pair_rows(
     for array, name in ((paid, "R"), (states, "s_indices"), (actions, "a_indices")):
         _require_shape(array, (pairs,), name, "(rows of Q,)")
     shape = (size, int(actions.max(initial=0)) + 1)
+    if shape[1] > _MOST_ACTIONS:
+        raise LimitError(f"a_indices goes past {_MOST_ACTIONS:,}; number the actions from 0")
     return PairRows(shape, states, actions, *_compressed(matrix, "Q"), paid)

@@ -67,7 +67,9 @@ def core_policy(model: Model, policy: object) -> _core.Policy:
     table = as_array(policy, "policy")
     states, actions = model.shape
     if table.shape == (states,) and table.dtype.kind in "OU":
-        return _dict_policy(model, dict(zip(model.states, table.tolist(), strict=True)))
+        if any(isinstance(entry, str) for entry in table):
+            return _dict_policy(model, dict(zip(model.states, table.tolist(), strict=True)))
+        table = as_array([-1 if entry is None else entry for entry in table], "policy")
     if table.shape == (states,):
         return model._core.policy(np.arange(states), indices(table, "policy"), np.ones(states))
     if table.shape != model.shape:

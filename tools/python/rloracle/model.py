@@ -132,7 +132,9 @@ class Model:
         """
         if start is None:
             return self
-        if isinstance(start, int | np.integer) or (isinstance(start, str) and start in self.states):
+        if isinstance(start, int | np.integer) or (
+            isinstance(start, str) and (start in self.states or not os.path.exists(start))
+        ):
             start = {start: 1}
         if isinstance(start, str | os.PathLike):
             core = self._core.with_start_file(os.fspath(start))

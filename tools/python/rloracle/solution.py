@@ -14,12 +14,53 @@ from .model import Model
 _LONGEST_REPR = 200
 
 
+class _CopiedValues:
+    """Stands in for the extension's Values in a pickle."""
+
+    def __init__(self, values: _core.Values, model: Model) -> None:
+        self.digits = values.digits
+        self._axes = values.axes()
+        self._floats = {name: values.floats(name) for name, _ in self._axes}
+        self._bounds = {
+            name: values.bounds(name) if values.digits else (values.fractions(name),) * 2
+            for name, _ in self._axes
+        }
+        self._control: tuple[Any, ...] = ()
+        if values.has_control():
+            chosen = values.chosen_actions(model._core)
+            self._control = (values.optimal_pairs(), chosen, values.loss_bound())
+
+    def axes(self) -> Any:
+        return self._axes
+
+    def floats(self, name: str) -> Any:
+        return self._floats[name]
+
+    def fractions(self, name: str) -> Any:
+        return self._bounds[name][0]
+
+    def bounds(self, name: str) -> Any:
+        return self._bounds[name]
+
+    def has_control(self) -> bool:
+        return bool(self._control)
+
+    def optimal_pairs(self) -> Any:
+        return self._control[0]
+
+    def chosen_actions(self, _model: object) -> Any:
+        return self._control[1].copy()
+
+    def loss_bound(self) -> Any:
+        return self._control[2]
+
+
 class _Values:
     """Quantities as floats, fractions and bounds. str() is the command line's table."""
 
     def __init__(self, model: Model, result: _core.Solved | _core.Iterated) -> None:
         self.model = model
-        self._result = result
+        self._result: _core.Solved | _core.Iterated | str = result
         self._values = result.values
         self._axes = dict(self._values.axes())
         self._floats: dict[str, Any] = {}
@@ -62,7 +103,13 @@ class _Values:
         lower, upper = self._values.bounds(self._known(quantity))
         return self._exact(quantity, lower), self._exact(quantity, upper)
 
+    def __getstate__(self) -> dict[str, Any]:
+        copies = {"_values": _CopiedValues(self._values, self.model), "_result": str(self)}
+        return vars(self) | copies | {"_floats": {}}
+
     def __str__(self) -> str:
+        if isinstance(self._result, str):
+            return self._result
         return self._result.text(self.model._core).rstrip("\n")
 
     def __repr__(self) -> str:
