@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "rloracle/core/errors.hpp"
+#include "rloracle/judge/estimators.hpp"
 
 namespace rloracle {
 namespace {
@@ -121,7 +122,7 @@ void weigh_fault(const Fault& fault, const Experiment& experiment, const Learnin
       continue;
     }
     const double gap = tables.gap(point, truth);
-    if (gap <= 1e-9 * std::max(1.0, report.options.tolerance)) continue;
+    if (gap <= 1e-9 * to_double(input_size(experiment))) continue;
     moves = true;
     const auto verdict_within = [&](double radius) {
       return accuracy_verdict(tables.within(radius, point), report.options);

@@ -39,6 +39,23 @@ bool within_bounds(std::span<const double> x, std::span<const double> y,
   return true;
 }
 
+/// Whole numbers count as rounded to units only if they are the reference's, so rounded.
+void allow_for_printing(std::span<const double> estimates, std::span<const double> reference,
+                        std::vector<double>& bounds) {
+  PrintedDigits digits;
+  for (const double value : estimates) digits.see(value);
+  std::vector<double> to_units = bounds;
+  for (std::size_t i = 0; i < estimates.size(); ++i) {
+    bounds[i] += digits.error(largest_finite(estimates.subspan(i, 1)));
+    to_units[i] = std::max(bounds[i], to_units[i] + 0.5);
+  }
+  if (digits.all_whole() && largest_finite(estimates) > 0 &&
+      !within_bounds(estimates, reference, bounds) &&
+      within_bounds(estimates, reference, to_units)) {
+    bounds = to_units;
+  }
+}
+
 /// How far dividing by the group's deviation can magnify an error in one of its returns.
 double deviation_gain(const std::vector<Episode<Rational>>& group,
                       EpisodeEstimate<Rational>& return_of) {
@@ -186,12 +203,9 @@ ExpectationReport ExpectationCheck::judge(std::span<const double> estimates,
   }
   c.observed = expectation(estimates);
   c.bounds = c.arithmetic = expectation(c.estimate_bounds);
+  const std::vector<double> reference = estimates_of(experiment_);
   if (options.printed && !options.rounding) {
-    PrintedDigits digits;
-    for (const double value : estimates) digits.see(value);
-    for (std::size_t i = 0; i < estimates.size(); ++i) {
-      c.estimate_bounds[i] += digits.error(largest_finite(estimates.subspan(i, 1)));
-    }
+    allow_for_printing(estimates, reference, c.estimate_bounds);
     // Short numbers that agree without this allowance were not cut.
     if (!within_bounds(c.observed, c.expected, c.bounds)) c.bounds = expectation(c.estimate_bounds);
   }
@@ -215,7 +229,7 @@ ExpectationReport ExpectationCheck::judge(std::span<const double> estimates,
   report.verdict = excess(worst) > 1 ? Verdict::fail
                    : is_sharp        ? Verdict::pass
                                      : Verdict::inconclusive;
-  report.same_estimates = within_bounds(estimates, estimates_of(experiment_), c.estimate_bounds);
+  report.same_estimates = within_bounds(estimates, reference, c.estimate_bounds);
   weigh_faults(c, report);
   return report;
 }

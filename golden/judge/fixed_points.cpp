@@ -4,6 +4,7 @@
 
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/mdp_builder.hpp"
+#include "rloracle/judge/estimators.hpp"
 #include "rloracle/judge/reachable_pairs.hpp"
 #include "rloracle/solve/solve.hpp"
 
@@ -65,12 +66,21 @@ Mdp model_as_learnt(const Experiment& experiment, const LearningGoal& goal, cons
     throw LimitError("there are too many start states to find this fixed point");
   }
   const std::vector<bool> updated = updated_pairs(experiment, goal);
+  const auto is_learnt = [&](Index state) {
+    return std::ranges::any_of(mdp.pairs(state), [&](Index pair) { return updated[pair]; });
+  };
 
   MdpBuilder builder;
   builder.states = mdp.states();
   builder.actions = mdp.actions();
   for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
     const Index state = mdp.state_of(pair);
+    if (goal.shape == Shape::by_pair ? !updated[pair] : !is_learnt(state)) {
+      // Targets still read an entry that is never updated, as one step past the time limit.
+      builder.add(mdp.states()[state], mdp.actions()[mdp.action_of(pair)], mdp.states()[state],
+                  Rational(1), experiment.entry(state), true);
+      continue;
+    }
     for (const Outcome& outcome : mdp.outcomes(pair)) {
       const auto add = [&](Index next, const Rational& share, bool ends,
                            const Rational& bonus = 0) {
@@ -81,8 +91,7 @@ Mdp model_as_learnt(const Experiment& experiment, const LearningGoal& goal, cons
       const Index next = outcome.next_state;
       if (outcome.terminated) {
         const bool reads = experiment.variation.ignores_termination;
-        const bool learnt =
-            std::ranges::any_of(mdp.pairs(next), [&](Index p) { return updated[p]; });
+        const bool learnt = is_learnt(next);
         add(next, 1, !reads || !learnt,
             reads && !learnt ? experiment.discount * experiment.entry(next) : 0);
         continue;
@@ -124,16 +133,20 @@ bool has_known_fixed_point(Variation variation) {
 
 std::vector<double> fixed_point(const Experiment& experiment, const LearningGoal& goal) {
   const Quantity quantity = goal.shape == Shape::by_state ? Quantity::v : Quantity::q;
-  Question question{.discount = experiment.discount, .quantities = {quantity}, .digits = 12};
+  const Rational size = input_size(experiment);
+  const long zeros = size == 0 ? 0 : std::max(0L, -magnitude_bits(size) / 3);
+  Question question{
+      .discount = experiment.discount, .quantities = {quantity}, .digits = 12 + zeros};
+  const bool is_plain = experiment.variation == Variation{} &&
+                        std::ranges::all_of(updated_pairs(experiment, goal), std::identity());
   if (!goal.optimal) question.policy = experiment.policy;
   const bool follows_result = goal.optimal && !experiment.behaviour && experiment.time_limit &&
                               experiment.variation.at_time_limit != AtTimeLimit::next_state;
   Policy acting = acting_policy(experiment, goal);
   std::vector<Index> chosen;
   for (int round = 0; round < most_greedy_rounds; ++round) {
-    const Solution solution = experiment.variation == Variation{}
-                                  ? solve(*experiment.mdp, question)
-                                  : solve(model_as_learnt(experiment, goal, acting), question);
+    const Solution solution = is_plain ? solve(*experiment.mdp, question)
+                                       : solve(model_as_learnt(experiment, goal, acting), question);
     if (follows_result && solution.control->chosen != chosen) {
       chosen = solution.control->chosen;
       acting = epsilon_greedy_policy(*experiment.mdp, chosen, experiment.exploration);

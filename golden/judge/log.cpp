@@ -7,6 +7,7 @@
 
 #include "rloracle/core/errors.hpp"
 #include "rloracle/io/input_file.hpp"
+#include "rloracle/rules/experiment.hpp"
 #include "rloracle/statistics/printed_digits.hpp"
 
 namespace rloracle {
@@ -18,9 +19,10 @@ std::string no_such_action(const Mdp& mdp, Index state, Index action) {
       quoted_text(mdp.actions()[action]), quoted_text(mdp.states()[state]));
 }
 
-bool is_rounding_of(double logged, double exact) {
+/// A reward may be a difference of larger terms, such as 1 - 0.99, and then has their errors.
+bool is_rounding_of(double logged, double exact, double largest_reward) {
   const double error = std::abs(logged - exact);
-  if (error <= 0x1p-22 * std::abs(exact)) return true;
+  if (error <= 0x1p-18 * largest_reward) return true;
   PrintedDigits digits;
   digits.see(logged);
   return error <= digits.error(std::abs(exact)) * (1 + 0x1p-10);
@@ -39,6 +41,11 @@ char table_code(std::string_view cell) {
 
 }  // namespace
 
+OutcomeFinder::OutcomeFinder(const Mdp& mdp)
+    : mdp_(&mdp),
+      rewards_(mdp.rewards().doubles()),
+      largest_reward_(to_double(largest_magnitude(mdp.rewards().values()))) {}
+
 OutcomeFinder::Match OutcomeFinder::find(const LoggedStep& step) const {
   const Mdp& mdp = *mdp_;
   const std::optional<Index> pair = mdp.find_pair(step.state, step.action);
@@ -55,7 +62,11 @@ OutcomeFinder::Match OutcomeFinder::find(const LoggedStep& step) const {
       nearest = {&outcome, *pair, reward};
     }
   }
-  if (nearest.outcome != nullptr && is_rounding_of(step.reward, nearest.reward)) return nearest;
+  if (nearest.outcome != nullptr && is_rounding_of(step.reward, nearest.reward, largest_reward_)) {
+    nearest.is_coarse = std::abs(step.reward - nearest.reward) >
+                        std::abs(nearest.reward) / 1000 + 0x1p-44 * largest_reward_;
+    return nearest;
+  }
 
   const std::string route = fmt::format("from {} to state {}", mdp.describe_pair(*pair),
                                         quoted_text(mdp.states()[step.next_state]));

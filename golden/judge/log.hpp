@@ -16,18 +16,21 @@ class OutcomeFinder {
     const Outcome* outcome = nullptr;
     Index pair = 0;
     double reward = 0;
+    /// The logged reward could be a rounding of the model's, but is over a thousandth of it away.
+    bool is_coarse = false;
     /// Without an outcome: what differs, and what to do.
     std::string objection;
   };
 
-  explicit OutcomeFinder(const Mdp& mdp) : mdp_(&mdp), rewards_(mdp.rewards().doubles()) {}
+  explicit OutcomeFinder(const Mdp& mdp);
 
-  /// The reward may have been rounded to float32, or to the digits that it shows.
+  /// The reward may have been computed in float32, or rounded to the digits that it shows.
   [[nodiscard]] Match find(const LoggedStep& step) const;
 
  private:
   const Mdp* mdp_;
   std::vector<double> rewards_;
+  double largest_reward_;
 };
 
 /// A transition log that the model allows.

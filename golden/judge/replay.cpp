@@ -160,6 +160,26 @@ std::string need_for_narrow_bounds(const Learner& learner, const std::vector<Exp
          "float64 as the declared precision";
 }
 
+/// The tables disagree and no known fault is confirmed, so coarse printing may be the reason.
+void judge_unexplained(const Replayer& replayer, const LearnerSetup& setup, ReplayReport& report) {
+  using Doubt = Replayer::Doubt;
+  if (replayer.final_is_whole() && replayer.compare(setup, Doubt::whole_numbers).agrees()) {
+    report.needs = {"the tables with their decimals, kept as floats"};
+    return;
+  }
+  const bool typed = replayer.initial_looks_typed();
+  if (!(typed && replayer.initial_is_whole()) &&
+      replayer.compare(setup, Doubt::initial_digits).agrees()) {
+    report.needs = {typed ? "the initial table in full, if it was rounded; it was taken as exact"
+                          : "the initial table in as many digits as the final one"};
+    if (!typed) return;
+  }
+  report.verdict = Verdict::fail;
+  for (const Fault* fault : report.not_excluded) {
+    if (fault->convention) report.needs.emplace_back(fault->exposed_by);
+  }
+}
+
 void require_possible_actions(const LearnerSetup& setup, const std::vector<Experience>& steps) {
   for (std::size_t t = 0; t < steps.size() && setup.learner.off_policy; ++t) {
     const Index pair = *setup.mdp->find_pair(steps[t].from.state, *steps[t].from.action);
@@ -243,18 +263,14 @@ ReplayReport replay(const Experiment& experiment, const Learner& learner,
       for (const Fault* fault : report.not_excluded) report.needs.emplace_back(fault->exposed_by);
     }
     report.verdict = report.needs.empty() ? Verdict::pass : Verdict::inconclusive;
-  } else if (confirmed == 0 && replayer.initial_may_be_rounded() &&
-             replayer.compare(setup, true).agrees()) {
-    report.needs = {"the initial table in as many digits as the final one"};
+  } else if (confirmed == 0) {
+    judge_unexplained(replayer, setup, report);
   } else {
     report.verdict = Verdict::fail;
     for (std::size_t k = 0; k < faults.size() && confirmed == 1; ++k) {
       if (!replays[k].confirmed) continue;
       report.cause = faults[k];
       report.cause_discount = replays[k].discount;
-    }
-    for (const Fault* fault : report.not_excluded) {
-      if (confirmed == 0 && fault->convention) report.needs.emplace_back(fault->exposed_by);
     }
   }
   return report;

@@ -19,20 +19,32 @@ Replayer::Replayer(const Learner& learner, const Mdp& mdp, const ReplayInput& in
   }
 }
 
-bool Replayer::initial_may_be_rounded() const {
-  return !std::ranges::all_of(initial_digits_, &PrintedDigits::all_short);
+bool Replayer::initial_looks_typed() const {
+  return std::ranges::all_of(initial_digits_, &PrintedDigits::all_short);
 }
 
-Comparison Replayer::run(const LearnerSetup& setup, Branches& branches, bool doubt) const {
+bool Replayer::initial_is_whole() const {
+  return std::ranges::all_of(initial_digits_, &PrintedDigits::all_whole);
+}
+
+bool Replayer::final_is_whole() const {
+  return std::ranges::all_of(final_digits_, &PrintedDigits::all_whole);
+}
+
+Comparison Replayer::run(const LearnerSetup& setup, Branches& branches, Doubt doubt) const {
+  const auto printing = [&](const PrintedDigits& digits, double size) {
+    const bool to_units = doubt == Doubt::whole_numbers && digits.all_whole();
+    return std::max(digits.error(size), to_units ? 0.5 : 0);
+  };
   const double roundoff = input_.precision.roundoff;
   std::vector<double> values;
   std::vector<double> bounds;
   for (std::size_t i = 0; i < input_.initial.size(); ++i) {
     values.push_back(input_.initial[i].value_or(0));
     const double size = std::abs(values[i]);
-    const double own = initial_digits_[table_of(i)].error(size);
-    const double printing = doubt ? own : std::min(own, final_digits_[table_of(i)].error(size));
-    bounds.push_back(printing + 2 * roundoff * size);
+    double error = printing(initial_digits_[table_of(i)], size);
+    if (doubt == Doubt::none) error = std::min(error, printing(final_digits_[table_of(i)], size));
+    bounds.push_back(error + 2 * roundoff * size);
   }
   const bool spread = (setup.learner.parts() & (part::trace | part::score)) != 0;
   BoundedTable table(std::move(values), std::move(bounds),
@@ -46,10 +58,10 @@ Comparison Replayer::run(const LearnerSetup& setup, Branches& branches, bool dou
     if (!input_.final[i] || !input_.initial[i]) continue;
     const double size = std::abs(result.expected[i]);
     const double bound = table.bounds()[i] +
-                         final_digits_[table_of(i)].error(size + table.bounds()[i]) +
+                         printing(final_digits_[table_of(i)], size + table.bounds()[i]) +
                          std::numeric_limits<double>::min();
     if (table.was_updated(i)) {
-      result.widest = std::max(result.widest, table.bounds()[i]);
+      result.widest = std::max(result.widest, std::fmin(bound, HUGE_VAL));
       if (std::isfinite(bound)) result.scale = std::max(result.scale, size);
     }
     double share = std::abs(*input_.final[i] - result.expected[i]) / bound;
@@ -63,7 +75,7 @@ Comparison Replayer::run(const LearnerSetup& setup, Branches& branches, bool dou
   return result;
 }
 
-Comparison Replayer::compare(LearnerSetup setup, bool doubt) const {
+Comparison Replayer::compare(LearnerSetup setup, Doubt doubt) const {
   const auto rank = [](const Comparison& c) {
     return std::tuple(!c.agrees(), c.agrees() && !c.is_narrow(), c.share);
   };
@@ -85,9 +97,9 @@ std::optional<double> Replayer::fit_discount(LearnerSetup setup) const {
   Branches none(1);
   for (int round = 0; round < 10; ++round) {
     const double discount = setup.discount;
-    const Comparison here = run(setup, none, false);
+    const Comparison here = run(setup, none, Doubt::none);
     setup.discount += nudge;
-    const Comparison near = run(setup, none, false);
+    const Comparison near = run(setup, none, Doubt::none);
     double along = 0;
     double length = 0;
     int moved = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 
 #include "rloracle/judge/replay.hpp"
 #include "rloracle/rules/learner_setup.hpp"
@@ -17,7 +18,7 @@ struct Comparison {
   std::size_t worst = 0;
   double bound = 0;
   double share = 0;
-  /// Among the entries that were updated: the widest bound before printing, and the largest size.
+  /// Among the entries that were updated: the widest bound, and the largest size.
   double widest = 0;
   double scale = 0;
 
@@ -33,18 +34,23 @@ class Replayer {
 
   [[nodiscard]] const std::vector<Experience>& steps() const { return steps_; }
 
-  /// The best of the ways in which a correct program may have run. An initial table with fewer
-  /// digits than the final one is taken as exact, unless `doubt`.
-  [[nodiscard]] Comparison compare(LearnerSetup setup, bool doubt = false) const;
+  /// Which short numbers count as rounded. Without doubt, an initial table with fewer digits than
+  /// the final one is exact, and whole numbers had decimals that were all 0.
+  enum class Doubt : std::uint8_t { none, initial_digits, whole_numbers };
+
+  /// The best of the ways in which a correct program may have run.
+  [[nodiscard]] Comparison compare(LearnerSetup setup, Doubt doubt = Doubt::none) const;
 
   /// The discount that brings the tables nearest, by Gauss-Newton. It must move several entries,
   /// since one could be fitted whatever its fault.
   [[nodiscard]] std::optional<double> fit_discount(LearnerSetup setup) const;
 
-  [[nodiscard]] bool initial_may_be_rounded() const;
+  [[nodiscard]] bool initial_looks_typed() const;
+  [[nodiscard]] bool initial_is_whole() const;
+  [[nodiscard]] bool final_is_whole() const;
 
  private:
-  [[nodiscard]] Comparison run(const LearnerSetup& setup, Branches& branches, bool doubt) const;
+  [[nodiscard]] Comparison run(const LearnerSetup& setup, Branches& branches, Doubt doubt) const;
   [[nodiscard]] std::size_t table_of(std::size_t entry) const {
     return entry < first_size_ ? 0 : 1;
   }

@@ -56,8 +56,21 @@ void TransitionCheck::add(const LoggedStep& step) {
     so_far_.objection = std::move(match.objection);
     return;
   }
+  if (match.is_coarse) note_coarse_reward(step, match);
   ++draws_[match.pair].hits[match.outcome - mdp_->outcomes(match.pair).data()];
   ++draws_[match.pair].trials;
+}
+
+void TransitionCheck::note_coarse_reward(const LoggedStep& step,
+                                         const OutcomeFinder::Match& match) {
+  draws_[match.pair].blurred |=
+      std::ranges::count(mdp_->outcomes(match.pair), step.next_state, &Outcome::next_state) > 1;
+  if (!reward_need_.empty()) return;
+  reward_need_ = fmt::format(
+      "rewards in full digits: transition {} has {} for the model's {}; if that is not rounded, "
+      "the "
+      "environment differs",
+      so_far_.transitions, step.reward, match.reward);
 }
 
 std::string TransitionCheck::describe(std::size_t source, std::size_t outcome) const {
@@ -82,7 +95,7 @@ bool TransitionCheck::finds_wrong_frequency(TransitionReport& report) const {
       const double chance = draws.chances[k];
       if (chance > 0 && chance < 1) ++tests;
       const Frequency seen{draws.hits[k], draws.trials};
-      if (seen.share() == chance || seen.trials == 0) continue;
+      if (seen.share() == chance || seen.trials == 0 || draws.blurred) continue;
       const double evidence = log_evidence_against(chance, seen);
       if (evidence <= most) continue;
       most = evidence;
@@ -110,6 +123,7 @@ double TransitionCheck::Draws::trials_lacking(const TransitionOptions& options) 
 }
 
 void TransitionCheck::list_needs(TransitionReport& report) const {
+  if (!reward_need_.empty()) report.needs.push_back(reward_need_);
   std::optional<Index> neediest;
   double most = 0;
   for (Index pair = 0; pair < mdp_->pair_count(); ++pair) {

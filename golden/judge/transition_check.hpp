@@ -57,11 +57,14 @@ class TransitionCheck {
     std::vector<std::size_t> hits;
     std::size_t trials = 0;
     bool required = false;
+    /// A coarse reward left it open which outcome occurred.
+    bool blurred = false;
 
     /// 0 if every probability is shown to be within the tolerance.
     [[nodiscard]] double trials_lacking(const TransitionOptions& options) const;
   };
 
+  void note_coarse_reward(const LoggedStep& step, const OutcomeFinder::Match& match);
   [[nodiscard]] std::string describe(std::size_t source, std::size_t outcome) const;
   [[nodiscard]] bool finds_wrong_frequency(TransitionReport& report) const;
   void list_needs(TransitionReport& report) const;
@@ -72,6 +75,8 @@ class TransitionCheck {
   std::vector<Draws> draws_;
   TransitionReport so_far_;
   std::optional<LoggedStep> last_;
+  /// What the first reward that was too coarse to confirm the model's calls for.
+  std::string reward_need_;
   /// A row began elsewhere than the one before ended, so first states cannot be told from others.
   bool jumps_ = false;
 };

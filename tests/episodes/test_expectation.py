@@ -154,10 +154,14 @@ class Expectation(ProgramTest):
     def test_few_digits_never_fail_correct_code(self):
         self.judge("reinforce", ESTIMATORS["reinforce"], form="{:.4f}".format)
         self.judge("reinforce", ESTIMATORS["reinforce"], form="{:.1f}".format, status=3)
+        self.judge("reinforce", ESTIMATORS["reinforce"], form="{:.0f}".format, status=3)
+        self.judge("reinforce", lambda k, e: [0] * 4, form="{:.0f}".format, status=1)
 
     def test_the_table_and_the_json_hold_the_same_distribution(self):
         arguments = ["episodes", "probe", "--estimator", "leave-one-out"]
         task = self.run_json(*arguments)
+        declared = self.run_json(*arguments, "--convention", "data-dependent-scaling:length")
+        self.assertEqual(declared, task)
         self.assertEqual(sum(Fraction(row["exact_probability"]) for row in task["rows"]), 1)
         table = csv.DictReader(io.StringIO(self.run_program(*arguments).stdout))
         self.assertEqual(

@@ -1,6 +1,8 @@
 // The transition check and the accuracy check.
 
 #include <cmath>
+#include <map>
+#include <random>
 
 #include <boost/test/unit_test.hpp>
 
@@ -49,6 +51,13 @@ Mdp two_step_model() {
   return std::move(builder).build();
 }
 
+/// At γ = 1/2, state 1 of that model has v = 8/5. A run is near within 1/10 of it.
+Verdict accuracy_of(const std::vector<double>& finals, double share) {
+  static const Mdp mdp = two_step_model();
+  const Experiment experiment{&mdp, Policy::uniform(mdp), fraction(1, 2)};
+  return check_accuracy(experiment, false, {SampleColumn{1}}, finals, {0.1, share}).verdict;
+}
+
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(the_evidence_and_the_binomial_tail_match_their_definitions) {
@@ -77,6 +86,68 @@ BOOST_AUTO_TEST_CASE(the_transition_check_keeps_its_error_rates_however_often_it
              seeds - seeds / 100);
   BOOST_TEST(count("start off by the tolerance", Verdict::fail, half, edge, 0.1) >=
              seeds - seeds / 100);
+}
+
+// At the claimed share itself either verdict is wrong, and each is likeliest there.
+BOOST_AUTO_TEST_CASE(accuracy_spends_as_much_of_its_error_rates_as_it_may) {
+  for (const auto& [runs, share] : {std::pair(7U, 0.5), {30U, 0.5}, {50U, 0.9}}) {
+    std::vector<double> chances = {1};  // by the number of near runs, from Pascal's rule
+    for (unsigned run = 0; run < runs; ++run) {
+      chances.push_back(0);
+      for (unsigned k = run + 1; k > 0; --k) chances[k] += share * (chances[k - 1] - chances[k]);
+      chances[0] *= 1 - share;
+    }
+    std::map<Verdict, double> rates;
+    std::vector<double> undecided;
+    for (unsigned near = 0; near <= runs; ++near) {
+      std::vector<double> finals(runs, 1.71);
+      std::fill_n(finals.begin(), near, 1.51);
+      const Verdict verdict = accuracy_of(finals, share);
+      rates[verdict] += chances[near];
+      if (verdict == Verdict::inconclusive) undecided.push_back(chances[near]);
+    }
+    BOOST_TEST(rates[Verdict::fail] <= 0.01);
+    BOOST_TEST(rates[Verdict::pass] <= 0.01);
+    BOOST_TEST(rates[Verdict::fail] + undecided.front() > 0.01);
+    BOOST_TEST(rates[Verdict::pass] + undecided.back() > 0.01);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(accuracy_keeps_its_error_rates_on_random_runs) {
+  const std::uint64_t seeds = testing::seed_count(300);
+  const auto verdicts = [&](double near_share) {
+    std::map<Verdict, std::size_t> counts;
+    for (std::uint64_t seed = 0; seed < seeds; ++seed) {
+      std::mt19937_64 engine(seed);
+      std::vector<double> finals(40);
+      for (double& value : finals) {
+        value = 1.6 + (static_cast<double>(engine()) * 0x1p-63 - 1) * 0.1 / near_share;
+      }
+      ++counts[accuracy_of(finals, 0.5)];
+    }
+    BOOST_TEST_MESSAGE(fmt::format("accuracy, a share of {} near: {} pass and {} fail of {}",
+                                   near_share, counts[Verdict::pass], counts[Verdict::fail],
+                                   seeds));
+    return counts;
+  };
+  // A rate of 0.01, and three standard errors of the count.
+  const double expected = static_cast<double>(seeds) / 100;
+  const auto most = static_cast<std::size_t>(expected + 3 * std::sqrt(expected));
+  std::map<Verdict, std::size_t> at_edge = verdicts(0.5);
+  BOOST_TEST(at_edge[Verdict::pass] <= most);
+  BOOST_TEST(at_edge[Verdict::fail] <= most);
+  BOOST_TEST(verdicts(0.9)[Verdict::pass] >= seeds - most);
+  BOOST_TEST(verdicts(0.1)[Verdict::fail] >= seeds - most);
+}
+
+// With a limit of 1, state 1 is read and never updated: v(0) = 2 + 6/2.
+BOOST_AUTO_TEST_CASE(a_state_past_the_time_limit_keeps_its_initial_value) {
+  const Mdp mdp = two_step_model();
+  Experiment experiment{&mdp, Policy::uniform(mdp), fraction(1, 2), StateDistribution{1, 0, 0}};
+  experiment.table = {0, 6, 0};
+  experiment.time_limit = 1;
+  BOOST_CHECK_CLOSE(fixed_point(experiment, {})[0], 5, 1e-8);
+  BOOST_CHECK_CLOSE(fixed_point(experiment, {true, Shape::by_pair})[0], 5, 1e-8);
 }
 
 // With a limit of 2, state 1 is always cut, and γ = 1/2. In each case v(0) = 2 + v(1) / 2.

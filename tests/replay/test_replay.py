@@ -157,6 +157,34 @@ class Replay(LogTest):
                 self.run_program("replay", "probe", *inputs, "--learner", learner, status=status)
 
 
+class CoarseTables(LogTest):
+    """TD(0) with step 1/2 at γ = 1/2, once through a chain of three states."""
+
+    def judge(self, rewards, initial, final, status):
+        steps = [(s, 0, r, s + 1, int(s == 2), 0) for s, r in enumerate(rewards)]
+        model = [(s, a, z, 1, r, ends) for s, a, r, z, ends, _ in steps]
+        self.table("chain.csv", "state,action,next_state,probability,reward,terminated", model)
+        files = [self.table("log.csv", LOG_HEADER, steps)]
+        for name, values in [("initial", initial), ("final", final)]:
+            files += [f"--{name}", self.table(name, "state,value", enumerate(values))]
+        learner = ["--learner", "td0", "--step-size", 0.5, "--gamma", 0.5]
+        return self.run_json("replay", "chain.csv", *files, *learner, status=status)
+
+    def test_a_table_printed_without_decimals_does_not_fail(self):
+        task = [1001, 2003, 3007], [0, 0, 0]  # gives 500.5, 1001.5, 1503.5
+        self.assertIn("decimals", self.judge(*task, [500, 1002, 1504], 3)["needs"][0])
+        self.judge(*task, [500, 1005, 1504], 1)
+
+    def test_a_coarse_final_table_neither_passes_nor_names_a_cause(self):
+        task = [0.5, 0.25, 1], [0.81234, 0.93456, 0.75678]  # gives 0.88981, 0.781475, 0.87839
+        self.assertIn("narrower", self.judge(*task, [0.9, 0.8, 0.9], 3)["needs"][0])
+        self.assertIsNone(self.judge(*task, [1.0, 0.9, 0.9], 1)["cause"])
+
+    def test_a_short_initial_table_that_may_be_rounded_is_pointed_out(self):
+        report = self.judge([0.5, 0.25, 1], [0.81, 0.93, 0.76], [0.88981, 0.781475, 0.87839], 1)
+        self.assertIn("if it was rounded", report["needs"][0])
+
+
 class Transitions(LogTest):
     def steps(self, count):
         run = plain.Run(0)
@@ -187,15 +215,43 @@ class Transitions(LogTest):
         self.assertIn("start", self.judge(rows[::-1], status=3)["needs"][0])
 
 
+class LoggedRewards(LogTest):
+    def judge(self, model, logged, status):
+        outcomes = [(0, 0, 0, f"1/{len(model)}", reward) for reward in model]
+        self.table("one.csv", "state,action,next_state,probability,reward", outcomes)
+        log = self.table("log.csv", LOG_HEADER, [(0, 0, r, 0, 0, 0) for r in logged] * 500)
+        return self.run_json("transitions", "one.csv", log, "--tolerance", 0.2, status=status)
+
+    def test_another_reward_does_not_pass_as_a_rounding(self):
+        self.assertIn("0.3 for the model's 0.25", self.judge([0.25], [0.3], 3)["needs"][0])
+        self.judge([-0.001], [0], 3)
+        self.judge(["1/3"], [0.3333], 0)
+
+    def test_outcomes_that_printing_merges_do_not_fail(self):
+        self.judge([0.001, 0.002], [0], 3)
+
+    def test_a_reward_computed_in_floats_passes(self):
+        self.judge([0, 1], [0.1 + 0.2 - 0.3, 1], 0)
+        self.judge([0.01], [0.009999990463256836], 0)  # 1 - 0.99 in float32
+
+
 class Accuracy(LogTest):
     """One state pays 1 and ends with chance 1/2: v = 1 / (1 - 0.45), or 1 if each step is cut."""
 
-    def judge(self, values, *options, status=0):
-        self.write("coin.csv", "state,next_state,probability,reward\n0,0,1/2,1\n0,1,1/2,1\n")
-        rows = self.table("rows.csv", "0", [[x] for x in values])
+    def judge(self, values, *options, status=0, unit=""):
+        outcomes = [(0, state, "1/2", f"1{unit}") for state in (0, 1)]
+        self.table("coin.csv", "state,next_state,probability,reward", outcomes)
+        rows = self.table("rows.csv", "0", [[f"{x}{unit}"] for x in values])
         task = ["--gamma", 0.9, "--policy", "uniform", "--start", "start.csv", "--time-limit", 1]
         return self.run_json(
-            "accuracy", "coin.csv", rows, *task, "--tolerance", 0.05, *options, status=status
+            "accuracy",
+            "coin.csv",
+            rows,
+            *task,
+            "--tolerance",
+            f"0.05{unit}",
+            *options,
+            status=status,
         )
 
     def test_few_runs_allow_little_confidence(self):
@@ -204,6 +260,12 @@ class Accuracy(LogTest):
         self.assertEqual(report["more_runs"], 2)
         self.judge([1.8] * 7)
         self.judge([1.8] * 7, "--share", 0.9, status=3)
+
+    def test_the_scale_of_the_rewards_changes_nothing(self):
+        for unit in ["e-20", "e-9", "e9"]:
+            self.judge([1.8] * 7, unit=unit)
+            report = self.judge([1] * 7, status=1, unit=unit)
+            self.assertEqual(report["cause"], "truncation-as-termination")
 
     def test_a_fault_is_named_only_where_the_runs_gather(self):
         fault = "truncation-as-termination"

@@ -22,6 +22,7 @@ Command episodes_command() {
   parameters.push_back({"--estimator", "One that is made from whole episodes, such as reinforce",
                         Parameter::required});
   for (const Parameter& setting : setting_parameters()) parameters.push_back(setting);
+  parameters.push_back(convention_parameter());
   parameters.push_back({"--out", "The file for the list (default: standard output)"});
   return {"episodes", "List every episode of a small model, for expectation", parameters,
           run_episodes};
