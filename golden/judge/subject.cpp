@@ -92,7 +92,7 @@ Model load_subject(const std::string& name_or_path, std::string_view default_pro
   Golden golden = read_golden(name_or_path);
   Settings probe = golden.model.probe.value_or(Settings{});
   probe.policy = stated_policy(golden, notices);
-  if (golden.question.horizon) probe.time_limit = *golden.question.horizon;
+  if (golden.question.horizon) probe.time_limit = golden.question.horizon;
   Model model = std::move(golden.model);
   model.probe = std::move(probe);
   model.discount = golden.question.discount;

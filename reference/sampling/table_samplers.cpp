@@ -151,9 +151,9 @@ class TableRuns {
 template <class Real>
 Sampler table_sampler_in(const Experiment& experiment, Bootstrap bootstrap) {
   using Runs = TableRuns<Real>;
-  const auto run = experiment.coding.other_form          ? &Runs::template run<true, true>
-                   : bootstrap == Bootstrap::policy_mean ? &Runs::template run<true, false>
-                                                         : &Runs::template run<false, false>;
+  auto run = &Runs::template run<false, false>;
+  if (bootstrap == Bootstrap::policy_mean) run = &Runs::template run<true, false>;
+  if (experiment.coding.other_form) run = &Runs::template run<true, true>;
   return [run, runs = std::make_shared<const Runs>(experiment, linear_run(experiment, bootstrap)),
           table = std::vector<Real>()](RandomStream& random, std::span<double> row) mutable {
     ((*runs).*run)(random, table, row);

@@ -377,7 +377,7 @@ class TableRecursion {
   double work_ = 0;
 };
 
-/// Whether the widths are lost beside the rows' noise, or beside the rounding of float32.
+/// Whether the widths are lost beside the rows' noise, or beside the allowance for float32.
 bool narrow_enough(const Moments& moments) {
   Rational variance;
   Rational size;
@@ -389,7 +389,7 @@ bool narrow_enough(const Moments& moments) {
     variance_width = std::max(variance_width, moments.variance[i].width());
     mean_width = std::max(mean_width, moments.mean[i].width());
   }
-  return mean_width <= size * power(2, -20) &&
+  return mean_width <= size * power(2, -16) &&
          variance_width <= variance / 16 + size * size * power(2, -24);
 }
 

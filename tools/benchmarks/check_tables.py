@@ -17,7 +17,7 @@ from scipy.special import logsumexp
 Result = TypeVar("Result")
 Rows = NDArray[np.float64]
 
-STEPS, OUR_RUNS, THEIR_RUNS = 2000, 20_000, 50
+STEPS, OUR_RUNS, THEIR_RUNS = 500, 80_000, 200
 TOLERANCE = 0.05
 
 
