@@ -140,7 +140,9 @@ class TableRecursion {
       count += std::max(bundles_.back()[0].size(), bundles_.back()[1].size()) + 2;
       for (const auto& list : bundles_.back()) {
         for (const Bundle<Rational>& one : list) {
-          arrivals[{one.restarts, one.next}] += one.resets_clock ? ages_ : 1;
+          // A step that is cut has one age; another that resets the clock arrives from every age.
+          const bool is_cut = &list == &bundles_.back()[1];
+          arrivals[{one.restarts, one.next}] += one.resets_clock && !is_cut ? ages_ : 1;
           widest = std::max(widest, one.quadratic.size());
         }
       }
