@@ -16,7 +16,7 @@ foreach(folder
     solvers/moments solvers/solve solvers/iterative
     cases
     golden/format golden/verify golden/generate golden/statistics golden/judge
-    golden/claims golden/evidence
+    golden/claims golden/harness golden/evidence
     tools/memory tools/cli)
   add_subdirectory(${folder})
 endforeach()

@@ -6,6 +6,7 @@
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/mdp_builder.hpp"
 #include "rloracle/generate/generate.hpp"
+#include "rloracle/harness/check_learner.hpp"
 #include "rloracle/io/model_files.hpp"
 #include "rloracle/solve/solve.hpp"
 #include "rloracle/verify/verify.hpp"

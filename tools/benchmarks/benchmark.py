@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 
 import check_tables
+import environment_table
 import package_table
 import solver_tables
 from models import FAMILIES
@@ -23,6 +24,7 @@ TABLES: dict[str, Callable[[argparse.Namespace], None]] = {
     "sampling": check_tables.sampling,
     "mean-test": check_tables.mean_test,
     "arrays": package_table.arrays,
+    "environment": environment_table.environment,
 }
 
 

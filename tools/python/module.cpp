@@ -1,4 +1,4 @@
-#include "bindings.hpp"
+#include "checks.hpp"
 
 NB_MODULE(_core, module) {
   using namespace rloracle::python;
@@ -7,4 +7,6 @@ NB_MODULE(_core, module) {
   bind_model(module);
   bind_solving(module);
   bind_reports(module);
+  bind_checks(module);
+  bind_learning(module);
 }

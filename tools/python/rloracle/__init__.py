@@ -6,30 +6,57 @@ Fraction(14, 17)
 """
 
 from . import _core
+from .checks import (
+    SampledRun,
+    accuracy,
+    check,
+    episodes,
+    expectation,
+    plan,
+    replay,
+    sample,
+    sample_run,
+    transitions,
+)
 from .errors import DomainError, Error, InputError, LimitError, Notice
+from .learning import check_learner
 from .model import Model
 from .reports import Case, Report, cases, claims, update, verify
 from .solution import Iteration, Solution
 from .solving import golden, iterate, solve
+from .verdicts import CheckReport, Listing
 
 __version__ = _core.version
 
 __all__ = [
     "Case",
+    "CheckReport",
     "DomainError",
     "Error",
     "InputError",
     "Iteration",
     "LimitError",
+    "Listing",
     "Model",
     "Notice",
     "Report",
+    "SampledRun",
     "Solution",
+    "accuracy",
     "cases",
+    "check",
+    "check_learner",
     "claims",
+    "episodes",
+    "expectation",
     "golden",
     "iterate",
+    "plan",
+    "replay",
+    "sample",
+    "sample_run",
     "solve",
+    "transitions",
     "update",
     "verify",
 ]

@@ -1,0 +1,1 @@
+rloracle_library(harness USES judge)

@@ -1,0 +1,38 @@
+#include "rloracle/harness/task.hpp"
+
+namespace rloracle {
+namespace {
+
+std::vector<double> action_chances(const Mdp& mdp, const Policy& policy) {
+  const std::size_t width = mdp.actions().size();
+  std::vector<double> chances(mdp.state_count() * width);
+  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
+    chances[mdp.state_of(pair) * width + mdp.action_of(pair)] = to_double(policy[pair]);
+  }
+  return chances;
+}
+
+}  // namespace
+
+Task task_of(const Experiment& experiment, const Policy& acting, bool initial_by_action) {
+  const Mdp& mdp = *experiment.mdp;
+  const std::size_t first_size =
+      std::size_t{mdp.state_count()} * (initial_by_action ? mdp.actions().size() : 1);
+  Task task{.gamma = to_double(experiment.discount),
+            .step_size = to_double(experiment.step_size),
+            .actor_step_size = to_double(experiment.actor_step_size.value_or(experiment.step_size)),
+            .epsilon = to_double(experiment.exploration),
+            .lambda = to_double(experiment.lambda),
+            .steps = experiment.steps,
+            .n = experiment.lookahead,
+            .group_size = experiment.group_size,
+            .initial_by_action = initial_by_action,
+            .policy = action_chances(mdp, experiment.policy),
+            .behaviour = action_chances(mdp, acting)};
+  for (std::size_t i = 0; i < std::max(first_size, experiment.table.size()); ++i) {
+    (i < first_size ? task.initial : task.second_initial).push_back(to_double(experiment.entry(i)));
+  }
+  return task;
+}
+
+}  // namespace rloracle
