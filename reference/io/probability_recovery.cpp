@@ -117,6 +117,7 @@ Rational ProbabilityRecovery::tolerance(const Entry& entry) {
 
 /// The entry itself unless a simple fraction is near.
 Rational ProbabilityRecovery::simplest_near(const Entry& entry) {
+  if (entry.simplest) return *entry.simplest;
   // Most entries of a dense array are near no simple fraction, which words show far sooner.
   if (entry.origin >= Origin::float32) {
     const bool narrow = entry.origin == Origin::float32;
@@ -128,7 +129,7 @@ Rational ProbabilityRecovery::simplest_near(const Entry& entry) {
   if (entry.value <= reach) return entry.value;
   const Rational simplest = simplest_between(entry.value - reach, entry.value + reach);
   const long most = reach * power_of_ten(14) > 1 ? 1'000 : 1'000'000;
-  return denominator(simplest) <= most ? simplest : entry.value;
+  return entry.simplest.emplace(denominator(simplest) <= most ? simplest : entry.value);
 }
 
 /// The fraction with a denominator up to 100 that a long decimal, or its double, was rounded from.

@@ -47,6 +47,8 @@ class ProbabilityRecovery {
     long places = 0;
     /// It spells out a double in more digits than one needs, as numpy.savetxt does.
     bool spells_double = false;
+    /// What simplest_near found: many distributions share an entry.
+    mutable std::optional<Rational> simplest;
   };
 
   enum class Change : std::uint8_t { none, recovered, rescaled };

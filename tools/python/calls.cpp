@@ -8,7 +8,7 @@ namespace rloracle::python {
 namespace {
 
 /// A message may quote bytes of a file that are not UTF-8.
-nb::object message_text(std::string_view text) {
+nb::object message_text(const std::string& text) {
   return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
