@@ -17,6 +17,7 @@ foreach(folder
     cases
     golden/format golden/verify golden/generate golden/statistics golden/judge
     golden/claims golden/harness golden/evidence
+    golden/vectors
     tools/memory tools/cli)
   add_subdirectory(${folder})
 endforeach()

@@ -9,4 +9,5 @@
 #include "rloracle/harness/check_learner.hpp"
 #include "rloracle/io/model_files.hpp"
 #include "rloracle/solve/solve.hpp"
+#include "rloracle/vectors/check_function.hpp"
 #include "rloracle/verify/verify.hpp"

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "rloracle/core/errors.hpp"
+#include "rloracle/rules/baselines.hpp"
 #include "rloracle/rules/returns.hpp"
 
 namespace rloracle {
@@ -27,13 +28,6 @@ Scalar count_as(std::size_t count) {
 }
 
 template <class Scalar>
-Scalar total_of(std::span<const Scalar> terms) {
-  Scalar sum(0);
-  for (const Scalar& term : terms) sum += term;
-  return sum;
-}
-
-template <class Scalar>
 Scalar reward_seen(const Episode<Scalar>& episode, std::size_t t, const Variation& variation) {
   if (!variation.uses_previous_reward) return episode.stream[t].reward;
   return t == 0 || episode.stream[t - 1].ends() ? Scalar(0) : episode.stream[t - 1].reward;
@@ -44,12 +38,10 @@ Scalar reward_seen(const Episode<Scalar>& episode, std::size_t t, const Variatio
 template <class Scalar>
 Scalar inverse_deviation(std::span<const Scalar> returns, const Scalar& unit) {
   if (returns.size() < 2) return Scalar(0);
-  const Scalar mean = total_of(returns) / count_as<Scalar>(returns.size());
-  Scalar variance(0);
-  for (const Scalar& x : returns) variance += (x - mean) * (x - mean);
-  variance /= count_as<Scalar>(returns.size() - 1);
+  const Scalar variance = squared_deviations(returns) / count_as<Scalar>(returns.size() - 1);
   if constexpr (std::is_floating_point_v<Scalar>) {
-    const Scalar noise = 16 * std::numeric_limits<Scalar>::epsilon() * (std::abs(mean) + unit);
+    const Scalar noise =
+        16 * std::numeric_limits<Scalar>::epsilon() * (std::abs(mean_of(returns)) + unit);
     return std::sqrt(variance) > noise ? 1 / std::sqrt(variance) : 0;
   } else {
     if (variance == 0) return Scalar(0);
@@ -263,10 +255,9 @@ void EpisodeEstimate<Scalar>::find_advantages(std::span<const Episode<Scalar>> g
     if (variation_.centres_along_time) {
       find_returns(group[i]);
       advantage -= total_of<Scalar>(std::span(terms_).first(group[i].length)) / length;
-    } else if (variation_.baseline_includes_own_return != swapped) {
-      advantage -= total / count_as<Scalar>(k);
-    } else if (k > 1) {
-      advantage -= (total - advantage) / count_as<Scalar>(k - 1);
+    } else {
+      advantage =
+          group_advantage(advantage, total, k, variation_.baseline_includes_own_return != swapped);
     }
     advantage *= scale;
     if (variation_.advantage_scale == AdvantageScale::episode_length) advantage /= length;

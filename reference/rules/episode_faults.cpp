@@ -78,7 +78,7 @@ constexpr std::array known_episode_faults = {
           .vary = [](Variation& v) { v.pairs_samples_crosswise = true; }},
     Fault{.name = "reduced-over-wrong-axis",
           .parts = part::group,
-          .remedy = "Take the baseline's mean over the episodes of the group, not along time.",
+          .remedy = "Work along the right axis: returns along time, baselines over the samples.",
           .exposed_by = "a group whose episodes differ in return",
           .vary = [](Variation& v) { v.centres_along_time = true; }},
     Fault{.name = "wrong-discount",

@@ -39,7 +39,7 @@ constexpr std::array known_learner_faults = {
     Fault{.name = "done-flag-off-by-one",
           .parts = streamed_bootstrap,
           .needs = bootstrapping | trait::termination,
-          .remedy = "Mask each step with its own termination flag, not the previous step's.",
+          .remedy = "Mask each step with its own termination flag, not a neighbouring step's.",
           .exposed_by = "a terminated step with another step after it",
           .vary = [](Variation& v) { v.uses_previous_termination = true; }},
     Fault{.name = "sarsa-target",

@@ -3,7 +3,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 rloracle_library(cli
-  USES core io solve iterative cases verify generate judge evidence claims
+  USES core io solve iterative cases verify generate judge vectors evidence claims
   PRIVATE CLI11::CLI11)
 # CLI11 is the slowest header that we compile. At -O0 the linker would give the whole program this
 # file's slow copies of std::string's functions.

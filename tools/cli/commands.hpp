@@ -23,6 +23,7 @@ Command transitions_command();
 Command accuracy_command();
 Command episodes_command();
 Command expectation_command();
+Command vectors_command();
 Command selfcheck_command();
 Command evidence_command();
 
@@ -51,6 +52,7 @@ inline std::vector<Command> all_commands() {
       accuracy_command(),
       episodes_command(),
       expectation_command(),
+      vectors_command(),
       selfcheck_command(),
       evidence_command(),
 

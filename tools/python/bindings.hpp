@@ -32,6 +32,7 @@ void bind_calls(nb::module_& module);
 void bind_model(nb::module_& module);
 void bind_solving(nb::module_& module);
 void bind_reports(nb::module_& module);
+void bind_functions(nb::module_& module);
 
 /// Runs `work`, which must not touch Python objects, without the GIL. Progress shows on a terminal,
 /// Ctrl-C stops it, and its notices, whether it lists or prints them, become warnings.

@@ -7,6 +7,7 @@ NB_MODULE(_core, module) {
   bind_model(module);
   bind_solving(module);
   bind_reports(module);
+  bind_functions(module);
   bind_checks(module);
   bind_learning(module);
 }

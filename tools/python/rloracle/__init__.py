@@ -20,6 +20,7 @@ from .checks import (
 )
 from .errors import DomainError, Error, InputError, LimitError, Notice
 from .learning import check_learner
+from .functions import check_function
 from .model import Model
 from .reports import Case, Report, cases, claims, update, verify
 from .solution import Iteration, Solution
@@ -46,6 +47,7 @@ __all__ = [
     "cases",
     "check",
     "check_learner",
+    "check_function",
     "claims",
     "episodes",
     "expectation",

@@ -1,0 +1,1 @@
+rloracle_library(vectors USES judge PRIVATE rloracle::mpfr)

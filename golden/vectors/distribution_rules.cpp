@@ -1,0 +1,213 @@
+// Log-probabilities, entropies and divergences of policies.
+
+#include "rloracle/rules/distributions.hpp"
+#include "rloracle/vectors/rule.hpp"
+
+namespace rloracle::vectors {
+namespace {
+
+/// A row for each sample.
+std::vector<Numbers> log_policies(const Call& call, std::string_view name) {
+  const Numbers logits = call.numbers(name);
+  const auto lanes = [&](Along along) {
+    return lanes_of(call.length('b'), call.length('a'), along);
+  };
+  constexpr std::array directions = {Along::rows, Along::columns, Along::everything};
+  const Numbers all =
+      by_lane(lanes(directions.at(call.form("reduced-over-wrong-axis"))),
+              [&](const auto& lane) { return log_softmax<Number>(gathered(logits, lane)); });
+  std::vector<Numbers> rows;
+  for (const auto& lane : lanes(Along::rows)) rows.push_back(gathered(all, lane));
+  return rows;
+}
+
+Outputs compute_softmax_log_prob(const Call& call) {
+  const std::vector<Numbers> rows = log_policies(call, "logits");
+  return {tabulated(rows.size(), [&](std::size_t i) {
+    return rows[i][static_cast<std::size_t>(call.plain("actions")[i])];
+  })};
+}
+
+Outputs compute_softmax_entropy(const Call& call) {
+  const std::vector<Numbers> rows = log_policies(call, "logits");
+  return {tabulated(rows.size(), [&](std::size_t i) {
+    const auto entropy = cross_entropy<Number>(rows[i], rows[i]);
+    return call.has("entropy-sign") ? -entropy : entropy;
+  })};
+}
+
+Outputs compute_softmax_kl(const Call& call) {
+  std::vector<Numbers> p = log_policies(call, "logits");
+  std::vector<Numbers> q = log_policies(call, "other_logits");
+  if (call.has("kl-reversed")) p.swap(q);
+  return {tabulated(p.size(), [&](std::size_t i) { return kl_divergence<Number>(p[i], q[i]); })};
+}
+
+Outputs compute_sampled_kl(const Call& call) {
+  const Numbers log_probs = call.numbers("log_probs");
+  const Numbers others = call.numbers("other_log_probs");
+  const std::size_t estimator = call.form("kl-estimator");
+  return {tabulated(others.size(), [&](std::size_t i) {
+    const Number difference = others[i] - log_probs[i];
+    const Number log_r = call.variation().inverts_ratio ? -difference : difference;
+    return estimator == 1 ? -log_r : estimator == 2 ? log_r * log_r / 2 : sampled_kl(log_r);
+  })};
+}
+
+/// log σ when it is read rightly, σ is taken for σ², σ² for σ, or σ for log σ.
+constexpr std::size_t std_readings = 4;
+
+Numbers log_stds_as_read(const Call& call, std::string_view name, std::size_t reading) {
+  Numbers log_stds = call.numbers(name);
+  if (reading == 0) return log_stds;
+  for (Number& x : log_stds) x = reading == 1 ? x / 2 : reading == 2 ? x * 2 : exp(x);
+  return log_stds;
+}
+
+/// Sums term(place) over each sample's dimensions.
+template <class Term>
+Outputs over_dimensions(const Call& call, const Term& term) {
+  const std::size_t width = call.length('d');
+  return {tabulated(call.length('b'), [&](std::size_t i) {
+    return total_of(tabulated(width, [&](std::size_t d) { return term(i * width + d); }));
+  })};
+}
+
+/// The Gaussian's log density, less correction(x) in each dimension.
+template <class Correction>
+Outputs log_densities(const Call& call, std::string_view name, const Correction& correction) {
+  const Numbers x = call.numbers(name);
+  const Numbers means = call.numbers("means");
+  // The exponent and the factor before it can each misread σ.
+  const std::size_t form = call.form("std-as-variance");
+  const Numbers inner = log_stds_as_read(call, "log_stds", form % std_readings);
+  const Numbers outer = log_stds_as_read(call, "log_stds", form / std_readings);
+  return over_dimensions(call, [&](std::size_t i) {
+    const Number density = gaussian_log_prob(x[i], means[i], inner[i]) - correction(x[i]);
+    return form == 0 ? density : density + inner[i] - outer[i];
+  });
+}
+
+/// What libraries add inside the logarithm of the tanh correction.
+Number tanh_epsilon() { return {1e-6, 1}; }
+
+Outputs compute_gaussian_log_prob(const Call& call) {
+  const std::size_t form = call.form("tanh-correction-wrong");
+  return log_densities(call, "actions", [&](const Number& x) {
+    return form == 0 ? 0 : log(tanh_slope(x) + (form == 2 ? tanh_epsilon() : 0));
+  });
+}
+
+Outputs compute_tanh_log_prob(const Call& call) {
+  const Number scale = call.number("scale");
+  const Number kept_scale = call.has("tanh-scale-dropped") ? 1 : scale;
+  const std::size_t wrong = call.form("tanh-correction-wrong");
+  const std::size_t epsilon = call.form("tanh-epsilon");
+  return log_densities(call, "pre_tanh", [&](const Number& u) -> Number {
+    if (wrong == 5) return 0;
+    const Number action = scale * tanh(u);
+    const Number slope = wrong == 1   ? tanh_slope(tanh(u))
+                         : wrong == 2 ? tanh_slope(action)
+                         : wrong == 3 ? 1 - action * action
+                                      : tanh_slope(u);
+    if (epsilon == 2) return log(kept_scale * slope + tanh_epsilon());
+    const Number correction = log(epsilon == 1 ? slope + tanh_epsilon() : slope);
+    return (wrong == 4 ? -correction : correction) + log(kept_scale);
+  });
+}
+
+Outputs compute_gaussian_entropy(const Call& call) {
+  const Numbers log_stds = log_stds_as_read(call, "log_stds", call.form("std-as-variance"));
+  return over_dimensions(call, [&](std::size_t i) {
+    return call.has("entropy-sign") ? -gaussian_entropy(log_stds[i])
+                                    : gaussian_entropy(log_stds[i]);
+  });
+}
+
+Outputs compute_gaussian_kl(const Call& call) {
+  const Numbers means = call.numbers("means");
+  const Numbers other_means = call.numbers("other_means");
+  Numbers own = log_stds_as_read(call, "log_stds", call.form("std-as-variance"));
+  Numbers other = log_stds_as_read(call, "other_log_stds", call.form("std-as-variance"));
+  if (call.has("kl-reversed")) own.swap(other);
+  return over_dimensions(
+      call, [&](std::size_t i) { return gaussian_kl(means[i], own[i], other_means[i], other[i]); });
+}
+
+}  // namespace
+
+std::vector<Rule> distribution_rules() {
+  const Input logits{"logits", "ba", Kind::logit};
+  const Input means{"means", "bd", Kind::mean};
+  const Input log_stds{"log_stds", "bd", Kind::log_std};
+  const Forms axis{"reduced-over-wrong-axis", 2};
+  const Forms density_readings{"std-as-variance", std_readings * std_readings - 1};
+  const Forms readings{"std-as-variance", std_readings - 1};
+  return {
+      {"softmax_log_prob",
+       "the action's logit minus the log of the sum of exp(logits)",
+       {logits, {"actions", "b", Kind::action}},
+       {{"log_probs", "b"}},
+       {axis},
+       compute_softmax_log_prob},
+      {"softmax_entropy",
+       "minus the sum of p log p",
+       {logits},
+       {{"entropies", "b"}},
+       {axis, {"entropy-sign"}},
+       compute_softmax_entropy},
+      {"softmax_kl",
+       "the sum of p log(p / other)",
+       {logits, {"other_logits", "ba", Kind::logit}},
+       {{"divergences", "b"}},
+       {axis, {"kl-reversed"}},
+       compute_softmax_kl},
+      {"sampled_kl",
+       "r - 1 - log r, where log r = other_log_prob - log_prob",
+       {{"log_probs", "b", Kind::log_probability},
+        {"other_log_probs", "b", Kind::other_log_probability, "log_probs"}},
+       {{"estimates", "b"}},
+       {{"ratio-inverted"}, {.fault = "kl-estimator", .labels = {"log-ratio", "half-square"}}},
+       compute_sampled_kl},
+      {"gaussian_log_prob",
+       "the sum over dimensions of -(a - mean)^2 / (2 sigma^2) - log sigma - log(2 pi) / 2",
+       {{"actions", "bd", Kind::nearby, "means"}, means, log_stds},
+       {{"log_probs", "b"}},
+       {density_readings, {"tanh-correction-wrong", 2}},
+       compute_gaussian_log_prob,
+       3},
+      {"tanh_gaussian_log_prob",
+       "the log density of scale tanh(u): that of u, less log(scale (1 - tanh(u)^2)) for each "
+       "dimension",
+       {{"pre_tanh", "bd", Kind::nearby, "means"},
+        means,
+        log_stds,
+        {.name = "scale", .kind = Kind::parameter, .choices = {2, 0.4, 1}}},
+       {{"log_probs", "b"}},
+       {{"tanh-correction-wrong", 5},
+        density_readings,
+        {"tanh-scale-dropped"},
+        {.fault = "tanh-epsilon", .labels = {"before-scale", "after-scale"}}},
+       compute_tanh_log_prob,
+       0},
+      {"gaussian_entropy",
+       "the sum over dimensions of log sigma + log(2 pi e) / 2",
+       {log_stds},
+       {{"entropies", "b"}},
+       {readings, {"entropy-sign"}},
+       compute_gaussian_entropy,
+       3},
+      {"gaussian_kl",
+       "KL(this || other) of two Gaussians with independent dimensions",
+       {means,
+        log_stds,
+        {"other_means", "bd", Kind::mean},
+        {"other_log_stds", "bd", Kind::log_std}},
+       {{"divergences", "b"}},
+       {readings, {"kl-reversed"}},
+       compute_gaussian_kl,
+       3},
+  };
+}
+
+}  // namespace rloracle::vectors

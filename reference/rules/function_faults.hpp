@@ -1,0 +1,10 @@
+#pragma once
+
+#include "rloracle/rules/faults.hpp"
+
+namespace rloracle {
+
+/// Faults and conventions of single formulas, which no learner or estimator has a form of.
+[[nodiscard]] std::span<const Fault> function_faults();
+
+}  // namespace rloracle

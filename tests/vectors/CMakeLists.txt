@@ -1,0 +1,1 @@
+rloracle_test(vectors vectors)
