@@ -30,6 +30,7 @@ class ReplayTrial final : public Trial {
     if (experiment_.steps > most_logged_steps) {
       throw LimitError(fmt::format("a run has at most {} steps; give fewer", most_logged_steps));
     }
+    if (has_borrowed_logits()) experiment_.table.resize(learner.first_size(mdp));
     RandomStream random(options.seed, 0);
     while (experiment_.table.size() < learner.size(mdp)) {
       experiment_.table.push_back(to_rational(static_cast<float>(1 + random.uniform())));
@@ -44,6 +45,14 @@ class ReplayTrial final : public Trial {
   }
 
  private:
+  /// Another probe's second table holds action values. As logits they leave the actor no choice.
+  [[nodiscard]] bool has_borrowed_logits() const {
+    return learner_.method == Method::actor_critic && model_->probe &&
+           model_->name != learner_.probe && !model_->probe->second_action_values.empty() &&
+           std::ranges::equal(experiment_.table | std::views::drop(model_->mdp.state_count()),
+                              model_->probe->second_action_values);
+  }
+
   void judge(std::span<const Run> runs) override {
     for (const Run& run : runs) {
       const ReplayReport report = replayed(run);

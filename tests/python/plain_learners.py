@@ -64,6 +64,22 @@ def double_q_learning(env, seed, notes=True):
     return tables
 
 
+def actor_critic(env, seed):
+    rng, v, logits, done = np.random.default_rng(seed), env.initial, env.second_initial, True
+    for _ in range(env.steps):
+        if done:
+            (state, _), weight = env.reset(), 1
+        chances = np.exp(logits[state]) * env.action_masks()
+        action = draw(chances, rng)
+        after, reward, terminated, truncated, _ = env.step(action)
+        error = reward + env.gamma * v[after] * (not terminated) - v[state]
+        score = np.eye(env.action_count)[action] - chances / chances.sum()
+        v[state] += env.step_size * error
+        logits[state] += env.actor_step_size * weight * error * score
+        state, weight, done = after, weight * env.gamma, terminated or truncated
+    return v, logits
+
+
 def td0(env, seed, fault=None, extra_steps=0):
     rng = np.random.default_rng({"no-seed": 0, "few-seeds": seed % 10}.get(fault, seed))
     v = [0.0 if fault == "zeros" else x for x in env.initial.tolist()]

@@ -118,6 +118,11 @@ def replay_of(log):
         (replay_of([(0, 0, 1, 1, 0, 0), (9, 0, 1, 1, 0, 0)]), r"log\[1\]: state is 9"),
         (replay_of([(0, 0, 1, 0, 0, 0)]), r"log\[0\]: the model has no step"),
         (replay_of([(0, 0, 1, 1)]), "the log has the shape"),
+        (lambda: rloracle.plan("probe", estimator="td0", initial={0: 1}), "give an array"),
+        (
+            lambda: rloracle.plan("probe", estimator="td0", initial=[np.nan] * 4),
+            "the given initial",
+        ),
         (replay_of({"state": [0]}), "no column action"),
     ],
 )

@@ -11,7 +11,16 @@ import numpy as np
 import pytest
 import rloracle
 from distributed import Client, LocalCluster
-from plain_learners import double_q_learning, episode, q_learning, reinforce, returns, sarsa, td0
+from plain_learners import (
+    actor_critic,
+    double_q_learning,
+    episode,
+    q_learning,
+    reinforce,
+    returns,
+    sarsa,
+    td0,
+)
 from rloracle import InputError, check_learner
 
 
@@ -25,6 +34,8 @@ from rloracle import InputError, check_learner
         (sarsa, {"learner": "sarsa"}),
         (double_q_learning, {"learner": "double-q-learning"}),
         (td0, {"learner": "td0", "model": "probe-tables"}),
+        (actor_critic, {"learner": "actor-critic"}),
+        (actor_critic, {"learner": "actor-critic", "model": "probe-tables"}),
         (td0, {"estimator": "td0"}),
         (td0, {"estimator": "td0", "initial": [1, 2, 30, 4], "steps": 20}),
         (reinforce, {"estimator": "reinforce"}),

@@ -99,7 +99,7 @@ class Subject:
                 policy = core_policy(self.model, options[key])
                 options[key] = self._file(key, _core.policy_table(self.model._core, policy))
         for key in _TABLES:
-            if np.ndim(options.get(key, 0)) > 0:
+            if key in options and not (_is_path(options[key]) or np.isscalar(options[key])):
                 options[key] = self._table_file(key, options[key])
         listed = {"MODEL": [name]}
         if named := options.pop("convention", None):
@@ -152,6 +152,8 @@ class Subject:
 
     def _table_file(self, name: str, values: Any) -> str:
         table, model = _logs.floats(values, name), self.model
+        if table.ndim == 0:
+            return repr(float(table))
         if table.shape not in (model.shape, model.shape[:1]):
             raise InputError(
                 f"{name} has the shape {table.shape}; expected (states,) = {model.shape[:1]} "
@@ -186,4 +188,8 @@ def subject_of(
         )
     given = {key: value for key, value in {**options, **named}.items() if value is not None}
     with TemporaryDirectory(prefix="rloracle-") as folder:
-        yield Subject(Path(folder), model, given)
+        try:
+            yield Subject(Path(folder), model, given)
+        except InputError as error:
+            error.args = (str(error).replace(folder + os.sep, "the given "),)
+            raise
