@@ -23,6 +23,20 @@ double episode_roundings(const Experiment& experiment) {
       experiment.discount == 1 ? static_cast<double>(experiment.time_limit.value_or(0)) : 0);
 }
 
+/// Each step adds a target less a value, or less a baseline, and that target sums later steps.
+template <EpisodeRule Rule>
+double cancelling_episode_terms(const Experiment& e) {
+  const double steps = e.time_limit ? static_cast<double>(*e.time_limit)
+                                    : std::max<double>(effective_horizon(e), e.mdp->state_count());
+  const auto reach = [&](const Rational& fade) {
+    return fade == 1 ? steps : std::min(steps, to_double(1 / (1 - fade)));
+  };
+  if (Rule == EpisodeRule::actor_critic) return steps;
+  if (Rule == EpisodeRule::n_step) return steps * std::min(steps, static_cast<double>(e.lookahead));
+  if (Rule == EpisodeRule::lambda_return) return steps * reach(e.discount * e.lambda);
+  return (is_gradient(Rule) ? steps : 1) * reach(e.discount);
+}
+
 template <EpisodeRule Rule>
 constexpr EpisodeEstimator declared(std::string_view name, Parts parts,
                                     TableUse table = TableUse::none, unsigned settings = 0) {
@@ -30,7 +44,8 @@ constexpr EpisodeEstimator declared(std::string_view name, Parts parts,
           {name, is_gradient(Rule) ? Shape::by_pair : Shape::by_state, parts, table,
            [](const Experiment& e) { return episode_moments(Rule, e, beyond_doubles(e)); },
            [](const Experiment& e) { return episode_sampler(Rule, e); }, episode_roundings,
-           settings, table == TableUse::frozen_values ? "probe-targets" : "probe-episodes"}};
+           settings, table == TableUse::frozen_values ? "probe-targets" : "probe-episodes",
+           cancelling_episode_terms<Rule>}};
 }
 
 constexpr Parts streamed_return = part::lookahead | part::episode_stream;

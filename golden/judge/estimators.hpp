@@ -56,6 +56,8 @@ struct Estimator {
   unsigned settings = 0;
   /// The case that the model `probe` stands for.
   std::string_view probe = "probe-episodes";
+  /// About how many terms of the inputs' size can cancel in one value, leaving their errors.
+  double (*cancelling_terms)(const Experiment&) = [](const Experiment&) { return 1.0; };
 
   /// The experiment's columns, spelt out.
   [[nodiscard]] std::vector<Index> columns(const Experiment& experiment) const;

@@ -20,8 +20,9 @@ constexpr std::size_t rows_between_looks = 1024;
 /// Values whose digits are looked at.
 constexpr std::size_t most_seen_values = 4096;
 
-/// The allowance for float32: some units of 2^-24 for each rounding of a typical value, and for a
-/// cancellation among the inputs. The floor also covers an episode cut where γ^t is below 10^-5.
+/// The allowance for float32: some units of 2^-24 for each rounding of a typical value, and for
+/// each cancellation among the inputs. The floor also covers an episode cut where γ^t is below
+/// 10^-5.
 double arithmetic_allowance(const Estimator& estimator, const Experiment& experiment,
                             const std::vector<Hypothesis>& hypotheses, std::size_t batch) {
   double typical = 0;
@@ -29,7 +30,8 @@ double arithmetic_allowance(const Estimator& estimator, const Experiment& experi
     typical = std::max(typical, std::abs(h.mean) + h.deviation);
   const double roundings =
       std::clamp(estimator.roundings(experiment) + static_cast<double>(batch), 256.0, 32768.0);
-  return 0x1p-22 * (roundings * typical + 2 * to_double(input_size(experiment))) +
+  const double cancelling = std::min(estimator.cancelling_terms(experiment), 8192.0);
+  return 0x1p-22 * (roundings * typical + 2 * cancelling * to_double(input_size(experiment))) +
          std::numeric_limits<double>::min();
 }
 
@@ -73,6 +75,18 @@ std::vector<double> printing_allowances(const std::vector<Hypothesis>& hypothese
     return digits.typical_error(std::hypot(h.mean, h.deviation / std::sqrt(batch)));
   });
   return allowances;
+}
+
+/// Whether the means differ by two sizes or more. If not, a fitted parameter could match any fault.
+/// The two columns of a gradient in a state with two actions mirror each other, and count once.
+bool shifts_in_several_ways(const std::vector<Hypothesis>& from, const std::vector<Hypothesis>& to,
+                            double allowance) {
+  std::vector<double> shifts;
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    const double shift = std::abs(to[i].mean - from[i].mean);
+    if (shift > allowance) shifts.push_back(shift);
+  }
+  return !shifts.empty() && std::ranges::max(shifts) - std::ranges::min(shifts) > allowance;
 }
 
 /// Such a form has no moments, and is known by its rows alone.
@@ -212,6 +226,7 @@ RowReport RowCheck::report() const {
   RowReport report{.terms = terms_, .test = test_->result()};
   report.verdict = report.test.verdict;
   std::vector<std::pair<const Fault*, double>> consistent;
+  bool fit_is_idle = false;
   for (const Fault* fault : faults_of(estimator_.parts)) {
     bool has_effect = false;
     bool excluded = true;
@@ -226,8 +241,11 @@ RowReport RowCheck::report() const {
       if (one.form.fault == fault) weigh(one);
     }
     if (report.verdict == Verdict::fail && fault->vary == nullptr && has_effect) {
-      if (const std::optional<Suspect> fitted = fitted_discount(fault, report.test.rows))
+      if (const std::optional<Suspect> fitted = fitted_discount(fault, report.test.rows)) {
         weigh(*fitted);
+        fit_is_idle =
+            passing && !shifts_in_several_ways(terms_.expected, fitted->form.columns, arithmetic_);
+      }
     }
     if (std::isnan(report.test.observed_mean) && gives_nan(experiment_, *fault)) {
       passing = to_double(experiment_.discount);
@@ -238,7 +256,7 @@ RowReport RowCheck::report() const {
                  : report.not_excluded)
         .push_back(fault);
   }
-  if (report.verdict == Verdict::fail && consistent.size() == 1) {
+  if (report.verdict == Verdict::fail && consistent.size() == 1 && !fit_is_idle) {
     std::tie(report.cause, report.cause_discount) = consistent[0];
   }
   return report;

@@ -4,10 +4,15 @@ import csv
 import io
 import math
 import statistics
+import struct
 import unittest
 from fractions import Fraction
 
 from program import ProgramTest
+
+
+def float32(x):
+    return struct.unpack("f", struct.pack("f", x))[0]
 
 
 def returns(task, episode):
@@ -190,6 +195,31 @@ class Expectation(ProgramTest):
         ]:
             with self.subTest(words):
                 self.assertIn(words, self.run_program(*arguments, status=2).stderr)
+
+
+class SampledRows(ProgramTest):
+    """One state pays 1.7 for ever, whichever of two actions is taken."""
+
+    def judge(self, estimator, value, *options, status=0):
+        outcomes = "state,action,next_state,probability,reward\n0,0,0,1,1.7\n0,1,0,1,1.7\n"
+        files = self.write("loop.csv", outcomes), self.write("rows.csv", "0\n" + f"{value}\n" * 300)
+        task = ["--gamma", 0.97, "--start", self.write("start.csv", "state,probability\n0,1\n")]
+        options = ["--estimator", estimator, "--time-limit", 10, "--tolerance", 0.05, *options]
+        return self.run_json("check", *files, *task, *options, status=status)
+
+    def test_float32_errors_at_the_exact_critic_add_up_without_failing(self):
+        value = float32(1.7 / 0.03)
+        error = float32(float32(1.7) + float32(float32(0.97) * value)) - value
+        self.assertNotEqual(error, 0)
+        total = sum(error * (0.97 * 0.95) ** k for left in range(1, 11) for k in range(left))
+        self.judge("lambda-return", total, "--lambda", 0.95)
+        self.judge("lambda-return", 0.0625, "--lambda", 0.95, status=1)
+
+    def test_a_discount_that_fits_one_column_is_not_named(self):
+        scaled = 0.6 * sum(1.7 * 0.97**t for t in range(10))
+        report = self.judge("return", scaled, status=1)
+        self.assertIsNone(report["cause"])
+        self.assertIn("wrong-discount", report["not_excluded"])
 
 
 if __name__ == "__main__":

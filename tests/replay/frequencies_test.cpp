@@ -5,6 +5,7 @@
 #include <random>
 
 #include <boost/test/unit_test.hpp>
+#include <fmt/format.h>
 
 #include "replay/repeats.hpp"
 #include "rloracle/core/mdp_builder.hpp"

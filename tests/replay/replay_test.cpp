@@ -3,6 +3,7 @@
 #include "rloracle/judge/replay.hpp"
 
 #include <boost/test/unit_test.hpp>
+#include <fmt/format.h>
 
 #include "replay/repeats.hpp"
 #include "rloracle/cases/catalogue.hpp"
