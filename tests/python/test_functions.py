@@ -6,9 +6,8 @@ from pathlib import Path
 import numpy as np
 import numpy_rules
 import pytest
-from numpy_rules import double_q_target, gae, gaussian_log_prob, ppo_clip
-
 import rloracle
+from numpy_rules import double_q_target, gae, gaussian_log_prob, ppo_clip
 from rloracle import check_function
 
 pytestmark = pytest.mark.filterwarnings("ignore:Degrees of freedom")

@@ -19,8 +19,8 @@ from .checks import (
     transitions,
 )
 from .errors import DomainError, Error, InputError, LimitError, Notice
-from .learning import check_learner
 from .functions import check_function
+from .learning import check_learner
 from .model import Model
 from .reports import Case, Report, cases, claims, update, verify
 from .solution import Iteration, Solution
@@ -46,8 +46,8 @@ __all__ = [
     "accuracy",
     "cases",
     "check",
-    "check_learner",
     "check_function",
+    "check_learner",
     "claims",
     "episodes",
     "expectation",
