@@ -111,7 +111,8 @@ Outputs compute_tanh_log_prob(const Call& call) {
                          : wrong == 3 ? 1 - action * action
                                       : tanh_slope(u);
     if (epsilon == 2) return log(kept_scale * slope + tanh_epsilon());
-    const Number correction = log(epsilon == 1 ? slope + tanh_epsilon() : slope);
+    const Number added = epsilon == 1 ? tanh_epsilon() : 2 * float32_unit;
+    const Number correction = log(epsilon == 0 ? slope : slope + added);
     return (wrong == 4 ? -correction : correction) + log(kept_scale);
   });
 }
@@ -187,7 +188,7 @@ std::vector<Rule> distribution_rules() {
        {{"tanh-correction-wrong", 5},
         density_readings,
         {"tanh-scale-dropped"},
-        {.fault = "tanh-epsilon", .labels = {"before-scale", "after-scale"}}},
+        {.fault = "tanh-epsilon", .labels = {"before-scale", "after-scale", "float32-eps"}}},
        compute_tanh_log_prob,
        0},
       {"gaussian_entropy",

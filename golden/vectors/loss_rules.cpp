@@ -45,7 +45,8 @@ Outputs compute_huber_loss(const Call& call) {
   const Number factor = call.has("smooth-l1") ? 1 / delta : 1;
   return mean_loss(call, [&](std::size_t i, std::size_t j) {
     const auto [value, slope] = huber_loss(predictions[i], targets[j], delta);
-    return Sloped<Number>{factor * value, factor * slope};
+    // Differentiating q²/2 + δ(|e| - q), with q = min(|e|, δ), adds δ and takes it away again.
+    return Sloped<Number>{factor * value, factor * (slope - delta + delta)};
   });
 }
 
@@ -163,8 +164,10 @@ Outputs compute_reinforce_loss(const Call& call) {
   const Number factor = step_weight(call.discount(), call.variation());
   Numbers gradient;
   Number weight = 1;
+  const bool by_length = call.has("data-dependent-scaling");
   for (const Number& later : returns) {
-    gradient.push_back(call.variation().uses_whole_return ? -returns[0] : -weight * later);
+    const Number slope = call.variation().uses_whole_return ? -returns[0] : -weight * later;
+    gradient.push_back(by_length ? slope / static_cast<double>(steps.size()) : slope);
     weight = weight * factor;
   }
   const Numbers terms =
@@ -266,7 +269,10 @@ std::vector<Rule> loss_rules() {
          {"rewards", "t", Kind::reward},
          discount_input()},
         {loss, {"log_probs_gradient", "t"}},
-        {{"gamma-t-dropped"}, {"whole-episode-return"}, wrong_discounts()},
+        {{"gamma-t-dropped"},
+         {"whole-episode-return"},
+         {.fault = "data-dependent-scaling", .labels = {"length"}},
+         wrong_discounts()},
         compute_reinforce_loss},
        {"ppo_clip",
         "min(ratio A, clip(ratio, 1 - clip, 1 + clip) A), to be maximised",

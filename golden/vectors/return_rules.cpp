@@ -115,18 +115,21 @@ Outputs compute_n_step(const Call& call) {
   const auto n = static_cast<std::size_t>(call.plain("n")[0]);
   const Number discount = call.discount();
   const bool always_n = call.form("nstep-bootstrap-discount") == 3;
+  const bool first_flag = call.has("nstep-first-flag");
   return {by_sequence(call, [&](const Steps& steps, const Lane& /*lane*/) {
     return tabulated(steps.size(), [&](std::size_t t) {
-      if (!always_n)
+      if (!always_n && !first_flag)
         return n_step_return(std::span(steps).subspan(t), n, discount, call.variation());
-      // A window that was cut short still discounts its bootstrap n times.
       Steps window;
       while (window.size() < n) {
         window.push_back(steps[t + window.size()]);
         if (ends_sum<Number>(steps, t + window.size() - 1, call.variation())) break;
       }
+      if (first_flag) window.back().terminated = steps[t].terminated;
+      // A window that was cut short still discounts its bootstrap n times.
       Number& next_value = window.back().next_value;
-      for (std::size_t k = window.size(); k < n; ++k) next_value = discount * next_value;
+      for (std::size_t k = window.size(); always_n && k < n; ++k)
+        next_value = discount * next_value;
       return n_step_return<Number>(window, n, discount, call.variation());
     });
   })};
@@ -367,7 +370,7 @@ std::vector<Rule> return_rules() {
         "up to n discounted rewards, plus gamma^m times the next value after the m steps taken",
         window_inputs({discount_input(), n}, false),
         {{"targets", "tb"}},
-        window_faults(2, {{"nstep-bootstrap-discount", 3}}),
+        window_faults(2, {{"nstep-bootstrap-discount", 3}, {"nstep-first-flag"}}),
         compute_n_step},
        {"lambda_returns",
         "r + gamma ((1 - lam) V' + lam G'), which is the value plus the GAE",

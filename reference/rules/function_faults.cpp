@@ -18,6 +18,10 @@ constexpr std::array known_function_faults = {
     Fault{.name = "target-not-detached",
           .remedy = "Stop the gradient at the target.",
           .exposed_by = "the gradient in the next values"},
+    Fault{.name = "nstep-first-flag",
+          .remedy =
+              "Drop the bootstrap if the last step taken terminates, not only if the first does.",
+          .exposed_by = "a termination after the first of the n steps"},
     Fault{.name = "retrace-ratio-wrong-step",
           .remedy = "Cut the trace by the ratio of the next action, not of the step's own.",
           .exposed_by = "two consecutive steps with different ratios"},

@@ -59,11 +59,13 @@ def n_step_targets(rewards, next_values, terminated, truncated, gamma, n, wrong=
     stops[-1] = True
     first = rewards.astype(next_values.dtype)
     paid, bootstrap = first, gamma * next_values * ~terminated
+    if wrong == "nstep-first-flag":
+        bootstrap = gamma * next_values
     for _ in range(n - 1):
         paid = first + np.where(stops, 0, gamma * np.roll(paid, -1, axis=0))
         factor = 1 if wrong == "nstep-bootstrap-discount" else gamma
         bootstrap = np.where(stops, bootstrap, factor * np.roll(bootstrap, -1, axis=0))
-    return paid + bootstrap
+    return paid + bootstrap * ~terminated
 
 
 def masked_gae(rewards, values, mask, gamma, lam, wrong=""):
@@ -234,6 +236,8 @@ def reinforce_loss(log_probs, rewards, gamma, wrong=""):
         weights[:] = weights[0]
     elif wrong != "gamma-t-dropped":
         weights[1:] *= np.cumprod(discounts[1:])
+    if wrong == "data-dependent-scaling:length":
+        weights /= len(weights)
     return -weights @ log_probs, -weights
 
 
@@ -308,6 +312,8 @@ def tanh_gaussian_log_prob(pre_tanh, means, log_stds, scale, wrong=""):
     correction = 2 * (math.log(2) - u - np.logaddexp(0, -2 * u))
     if wrong == "tanh-epsilon:after-scale":
         correction = np.log(scale * (1 - np.tanh(u) ** 2) + 1e-6)
+    elif wrong == "tanh-epsilon:float32-eps":
+        correction = np.log(1 - np.tanh(u) ** 2 + 2.0**-23) + math.log(scale)
     elif wrong != "tanh-scale-dropped":
         correction += math.log(scale)
     return gaussian_log_prob(pre_tanh, means, log_stds) - correction.sum(-1)

@@ -20,7 +20,7 @@ FAULTS = {
         reduced-over-wrong-axis integer-rewards""",
     "discounted_returns": "return-crosses-episode",
     "lambda_returns": "return-crosses-episode",
-    "n_step_targets": "nstep-bootstrap-discount",
+    "n_step_targets": "nstep-bootstrap-discount nstep-first-flag",
     "masked_gae": "masked-step-in-recursion",
     "autoreset_td_loss": "autoreset-dummy-step",
     "vtrace": "ratio-inverted ratio-not-clipped return-crosses-episode",
@@ -49,7 +49,7 @@ CONVENTIONS = {
     "squared_loss": "half-squared-error summed-loss",
     "huber_loss": "smooth-l1",
     "value_clip_loss": "clipped-value-only half-squared-error",
-    "reinforce_loss": "gamma-t-dropped whole-episode-return",
+    "reinforce_loss": "gamma-t-dropped whole-episode-return data-dependent-scaling:length",
     "ppo_clip": "dual-clip:3 asymmetric-clip:0.28",
     "sampled_kl": "kl-estimator:log-ratio",
     "kl_penalty": "kl-value-differentiated",
@@ -57,7 +57,7 @@ CONVENTIONS = {
     "normalize_advantages": "population-deviation epsilon-placement:floor lone-sample-unchanged",
     "group_advantages": "no-deviation",
     "leave_one_out_advantages": "data-dependent-scaling:own-return",
-    "tanh_gaussian_log_prob": "tanh-scale-dropped tanh-epsilon:after-scale",
+    "tanh_gaussian_log_prob": "tanh-scale-dropped tanh-epsilon:after-scale tanh-epsilon:float32-eps",
 }
 
 
@@ -112,6 +112,18 @@ def test_two_conventions_are_both_named():
 def test_any_amount_can_be_declared():
     assert check_function(
         "ppo_clip", seeded("ppo_clip", "dual-clip:2.5"), conventions="dual-clip:2.5"
+    )
+
+
+@pytest.mark.parametrize("precision", ["float32", "float64"])
+def test_the_huber_gradient_may_cancel_as_autodiff_does(precision):
+    def huber_loss(predictions, targets, delta):
+        errors = predictions - targets
+        slopes = np.minimum(np.abs(errors), delta) - delta + delta
+        return np.sign(errors) * slopes / len(errors)
+
+    assert check_function(
+        "huber_loss", huber_loss, outputs="predictions_gradient", precision=precision
     )
 
 
