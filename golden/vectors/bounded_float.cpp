@@ -139,8 +139,9 @@ bool operator<(const BoundedFloat& a, const BoundedFloat& b) {
 
 BoundedFloat exp(const BoundedFloat& x) {
   BoundedFloat power = BoundedFloat::Digits::of(mpfr_exp, x);
-  // e^r ≤ 1/(1 - r).
-  return power.bound_image(x, reach(x) < 0.5 ? power.nearest_ / (1 - reach(x)) : unbounded);
+  // Past e^±87 float32 overflows or underflows. For the slope, e^r ≤ 1/(1 - r).
+  const bool in_range = std::abs(x.nearest_) < 86 && reach(x) < 0.5;
+  return power.bound_image(x, in_range ? power.nearest_ / (1 - reach(x)) : unbounded);
 }
 
 BoundedFloat log(const BoundedFloat& x) {

@@ -47,6 +47,11 @@ struct Comparison {
   Precision precision;
   double largest_share = 0;
 
+  [[nodiscard]] double unit(Storage storage) const {
+    const bool single = precision == Precision::float32 || storage == Storage::float32;
+    return single ? float32_unit : float64_unit;
+  }
+
   /// The miss comes without its vector.
   std::optional<Miss> operator()(const std::vector<Expected>& expected, Storage storage,
                                  const Answer& answer) {
@@ -55,11 +60,13 @@ struct Comparison {
       std::vector<std::string_view> names;
       for (const std::size_t k : outputs) names.push_back(rule.outputs[k].name);
       return Miss{.problem = Miss::shape,
-                  .message = fmt::format("got {} of the results {}; name those returned in outputs",
-                                         answer.outputs.size(), fmt::join(names, ", "))};
+                  .message = fmt::format("got {} result(s), wanted {}{}", answer.outputs.size(),
+                                         fmt::join(names, ", "),
+                                         answer.outputs.size() < names.size()
+                                             ? "; the option outputs names those to check"
+                                             : "")};
     }
-    const bool single = precision == Precision::float32 || storage == Storage::float32;
-    const double unit = single ? float32_unit : float64_unit;
+
     for (std::size_t k = 0; k < outputs.size(); ++k) {
       const Array& got = answer.outputs[k];
       const auto& [wanted, bounds, exact] = expected[outputs[k]];
@@ -71,7 +78,8 @@ struct Comparison {
         return Miss{Miss::shape, {}, output.name, message};
       }
       for (std::size_t i = 0; i < bounds.size(); ++i) {
-        const double share = error_share(got.values[i], wanted.values[i], bounds[i] * unit);
+        const double bound = bounds[i] * unit(storage);
+        const double share = error_share(got.values[i], wanted.values[i], bound);
         largest_share = std::max(largest_share, share);
         if (share <= 1) continue;
         return Miss{std::isfinite(got.values[i]) ? Miss::value : Miss::not_finite,
@@ -81,7 +89,7 @@ struct Comparison {
                     position_of(i, wanted.shape),
                     got.values[i],
                     wanted.values[i],
-                    bounds[i] * unit};
+                    bound};
       }
     }
     return std::nullopt;
@@ -100,6 +108,22 @@ Precision recognised_precision(const VectorSet& set, const std::vector<Answer>& 
     }
   }
   return Precision::float32;
+}
+
+/// Whether the function reads some argument in float32, though it returns float64: rounding that
+/// argument beforehand changes the true results, and none of the function's.
+bool rounds_an_argument(const VectorSet& set, const TestVector& vector, const Answer& answer,
+                        const Asking& ask) {
+  const auto values_of = [](const Expected& output) { return output.array.values; };
+  return std::ranges::any_of(vector.inputs, [&](const auto& argument) {
+    if (argument.second.shape.empty()) return false;
+    TestVector rounded = vector;
+    for (double& x : rounded.inputs.at(argument.first).values) x = static_cast<float>(x);
+    rounded.expected = expected_of(*set.rule, rounded.inputs, set.conventions);
+    return !std::ranges::equal(rounded.expected, vector.expected, {}, values_of, values_of) &&
+           std::ranges::equal(ask(rounded).outputs, answer.outputs, {}, &Array::values,
+                              &Array::values);
+  });
 }
 
 /// The entries from `begin` to `end` along one axis.
@@ -238,13 +262,20 @@ FunctionReport judge_answers(const VectorSet& set, const std::vector<Answer>& an
   report.largest_share = compare.largest_share;
   if (failing.empty()) return report;
 
-  // A miss that no precision excuses is the one to show.
   report.within_float32 = far_off.empty();
+  if (report.within_float32 && !options.precision && ask_again &&
+      rounds_an_argument(set, set.vectors[failing.back()], answers[failing.back()], ask_again)) {
+    return judge_answers(set, answers, {options.set, Precision::float32, options.outputs});
+  }
+
+  // A miss that no precision excuses is the one to show.
   Comparison& shown = far_off.empty() ? compare : leniently;
   const std::size_t smallest = (far_off.empty() ? failing : far_off).front();
   report.miss = miss_of(shown, smallest);
   report.miss->vector = set.vectors[smallest];
   if (ask_again) report.miss = shrunk(set, *report.miss, shown, ask_again);
+  const Storage storage = report.miss->vector.storage;
+  report.miss->bound *= compare.unit(storage) / shown.unit(storage);
 
   const auto has_integers = [&](std::size_t i) {
     return set.vectors[i].storage == Storage::integer_rewards;

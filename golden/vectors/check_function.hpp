@@ -18,7 +18,8 @@ enum class Precision { float32, float64 };
 
 struct CheckOptions {
   SetOptions set;
-  /// What the function computes in. By default float32 if all its results are float32 numbers.
+  /// What the function computes in. By default float32 if all its results are float32 numbers, or
+  /// if it rounds an argument to float32.
   std::optional<Precision> precision;
   /// The outputs that the function returns, in its order; by default all of the rule's.
   std::vector<std::string> outputs;

@@ -74,7 +74,9 @@ std::vector<Plan> plans_for(const Rule& rule, std::size_t size) {
     plans.push_back({"wide", 2, 3, 11});
   }
   if (!sequential) {
-    plans.push_back({"long", 3, size / (rule.has_axis('s') ? 32 : 8) + 1, 4});
+    // Pairing every sample with every other, as one fault does, takes quadratic time.
+    const std::size_t rows = std::min<std::size_t>(size / (rule.has_axis('s') ? 32 : 8) + 1, 300);
+    plans.push_back({"long", 3, rows, 4});
     return plans;
   }
   plans.push_back({"long", size, 1, 2, false, Plan::rare});

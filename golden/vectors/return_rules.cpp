@@ -44,7 +44,7 @@ Steps as_misread(const Call& call, const Steps& given) {
   const std::size_t terminal_form = call.form("terminal-bootstrapped");
   const std::size_t crossing_form = call.form("return-crosses-episode");
   const std::size_t flag_form = call.form("done-flag-off-by-one");
-  const bool from_reset = call.has("bootstrap-from-reset-observation");
+  const std::size_t reset_form = call.form("bootstrap-from-reset-observation");
   Steps steps = given;
   for (std::size_t t = 0; t < steps.size(); ++t) {
     Step<Number>& step = steps[t];
@@ -57,7 +57,11 @@ Steps as_misread(const Call& call, const Steps& given) {
       const auto from = shifted(t, steps.size(), reward_form - 2);
       step.reward = from ? given[*from].reward : 0;
     }
-    if (from_reset && step.truncated && !last) step.next_value = given[t + 1].value;
+    // Its forms differ at the window's end: right, wrapped at a time limit, always wrapped.
+    if (last ? reset_form == 3 || (reset_form == 2 && step.truncated)
+             : reset_form != 0 && step.truncated) {
+      step.next_value = given[last ? 0 : t + 1].value;
+    }
     // Its forms: at a time limit, at the window's end, at both.
     if ((step.truncated && current_form % 2 == 1) || (last && current_form >= 2)) {
       step.next_value = step.value;
@@ -291,7 +295,7 @@ std::vector<Forms> window_faults(std::size_t crossings, const std::vector<Forms>
   return joined<Forms>({{"truncation-as-termination"},
                         {"terminal-bootstrapped", 3},
                         {"return-crosses-episode", crossings},
-                        {"bootstrap-from-reset-observation"},
+                        {"bootstrap-from-reset-observation", 3},
                         {"bootstrap-from-current-state", 3},
                         {"done-flag-off-by-one", 1 + flag_shifts},
                         {"reward-shifted", 1 + shifts},

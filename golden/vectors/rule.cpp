@@ -94,8 +94,9 @@ Number Call::discount() const {
   const Departure* wrong = find("wrong-discount");
   if (wrong == nullptr) return gamma;
   if (wrong->label == "squared") return gamma * gamma;
-  if (wrong->label == "minus-0.01") return gamma - Number(0.01, 1);
-  return wrong->label == "times-0.99" ? gamma * Number(0.99, 1) : amount("wrong-discount");
+  const std::string_view label = wrong->label;
+  const Number x(to_double(parse_number(label.substr(label.find('-') + 1))), 1);
+  return label.starts_with("minus") ? gamma - x : label.starts_with("times") ? gamma * x : x;
 }
 
 const Departure* Call::find(std::string_view fault) const {
@@ -187,8 +188,8 @@ Input discount_input() {
 
 Forms wrong_discounts() {
   return {.fault = "wrong-discount",
-          .labels = {"1", "0.99", "0.9", "0.95", "0.98", "0.995", "0.999", "0.5", "squared",
-                     "minus-0.01", "times-0.99"}};
+          .labels = {"1", "0.99", "0.9", "0.95", "0.97", "0.98", "0.995", "0.997", "0.999", "0.8",
+                     "0.5", "squared", "minus-0.01", "times-0.99", "times-0.95", "times-0.9"}};
 }
 
 Lanes lanes_of(std::size_t rows, std::size_t columns, Along along) {

@@ -101,6 +101,13 @@ def test_a_convention_is_named_and_passes_only_when_declared(rule, name):
     assert not check(seeded(rule, ""), conventions=name)
 
 
+def test_a_fault_is_named_though_it_overflows():
+    def twice_exponentiated(actions, means, log_stds):
+        return gaussian_log_prob(actions, means, np.exp(log_stds))
+
+    assert check_function("gaussian_log_prob", twice_exponentiated).cause == "std-as-variance"
+
+
 def test_two_conventions_are_both_named():
     names = ["population-deviation", "epsilon-placement:floor"]
     function = seeded("normalize_advantages", " ".join(names))
@@ -214,8 +221,19 @@ def test_float32_is_recognised_whatever_holds_the_result():
         assert report.details["precision"] == "float32"
 
 
+def test_float32_arguments_are_recognised_though_numpy_widens_the_result():
+    narrowing = changing(gaussian_log_prob, log_stds=np.float32)
+    assert check_function("gaussian_log_prob", narrowing).precision == "float32"
+    assert check_function("gaussian_log_prob", narrowing)
+    assert not check_function("gaussian_log_prob", narrowing, precision="float64")
+    assert check_function("gaussian_log_prob", partial(narrowing, wrong="std-as-variance")).cause
+
+
+@pytest.mark.filterwarnings("ignore::rloracle.Notice")
 def test_mixed_precision_is_never_failed_unless_float64_is_claimed():
-    mixed = changing(gae, rewards=lambda r: r.astype(np.float32))
+    def mixed(**given):
+        return (gae(**given) + given["values"]).astype(np.float32) - given["values"]
+
     assert check_function("gae", mixed).verdict == "inconclusive"
     assert check_function("gae", mixed, precision="float32")
     assert check_function("gae", mixed, precision="float64").verdict == "fail"

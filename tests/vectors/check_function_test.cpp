@@ -1,7 +1,6 @@
 #include "rloracle/vectors/check_function.hpp"
 
 #include <cmath>
-#include <stdexcept>
 
 #include <boost/test/unit_test.hpp>
 
@@ -62,6 +61,17 @@ BOOST_AUTO_TEST_CASE(a_fault_is_named_on_the_two_steps_that_it_needs) {
       check_function("gae", [](const Inputs& in) { return direct_gae<double>(in, false); }, brief);
   BOOST_TEST(report.cause() == "return-crosses-episode");
   BOOST_TEST(report.miss->vector.inputs.at("rewards").values.size() == 2U);
+}
+
+BOOST_AUTO_TEST_CASE(the_example_of_the_manual_passes) {
+  const auto report = rloracle::check_function("td_target", [](const Inputs& in) {
+    Array targets = in.at("rewards");
+    for (std::size_t i = 0; i < targets.shape[0]; ++i) {
+      if (in.at("terminated")(i) == 0) targets(i) += in.at("gamma")() * in.at("next_values")(i);
+    }
+    return targets;
+  });
+  BOOST_TEST(static_cast<bool>(report), report.text());
 }
 
 BOOST_AUTO_TEST_CASE(an_exception_is_a_finding) {
