@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 
+#define MPFR_USE_NO_MACRO  // some releases have faulty macros for the custom interface
 #include <mpfr.h>
 
 namespace rloracle::vectors {
@@ -41,8 +42,8 @@ struct BoundedFloat::Digits {
   mpfr_t number;
 
   explicit Digits(const BoundedFloat& x) {
-    (mpfr_custom_init_set)(number, x.kind_, x.exponent_, working_bits,
-                           const_cast<unsigned long*>(x.limbs_.data()));
+    mpfr_custom_init_set(number, x.kind_, x.exponent_, working_bits,
+                         const_cast<unsigned long*>(x.limbs_.data()));
   }
 
   template <class Operation, class... Operands>
@@ -50,8 +51,8 @@ struct BoundedFloat::Digits {
     x.kind_ = MPFR_ZERO_KIND;
     Digits digits(x);
     operation(digits.number, operands..., MPFR_RNDN);
-    x.kind_ = (mpfr_custom_get_kind)(digits.number);
-    x.exponent_ = (mpfr_custom_get_exp)(digits.number);
+    x.kind_ = mpfr_custom_get_kind(digits.number);
+    x.exponent_ = mpfr_custom_get_exp(digits.number);
     x.nearest_ = mpfr_get_d(digits.number, MPFR_RNDN);
   }
 
