@@ -137,7 +137,10 @@ std::vector<Rational> EnclosureVector::midpoints() const {
     Integer primes;
     while (begin < end) {
       std::span<const Index> batch(order.data() + begin, end - begin);
-      if (has_short_primes(scale(batch[0]))) {
+      if (scale(batch[0]).cancelling != 0) {
+        batch = batch.first(1);
+        primes = scale(batch[0]).cancelling;
+      } else if (has_short_primes(scale(batch[0]))) {
         batch = batch.first(1);
         primes = scale(batch[0]).primes;
       } else {

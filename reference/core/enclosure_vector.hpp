@@ -25,6 +25,8 @@ struct Scale {
   Integer radius = 0;
   /// Every prime of the denominator divides this. A short one makes lowest terms cheap.
   Integer primes = denominator;
+  /// If not 0, a short number with every prime that a nonzero numerator shares with the denominator.
+  Integer cancelling = 0;
 };
 
 /// Many enclosures, stored the way solvers make them: as numerators over a few shared

@@ -47,6 +47,8 @@ class ExactSolve {
   }
 
  private:
+  static constexpr long short_primes_bits = 512;
+
   /// A row of the component, divided by what its entries have in common.
   struct Row {
     Number content;
@@ -147,13 +149,26 @@ class ExactSolve {
     return system_;
   }
 
+  /// In a ring, d x_i = b_i + c x_j passes the power of any other prime unchanged from one denominator
+  /// to the next, so only the primes of c, d and b can cancel. 0 for other shapes.
+  [[nodiscard]] Integer primes_of_ring(const CommonDenominator& of_known_terms) const {
+    if (system_.coefficient.size() != system_.size()) return 0;
+    Integer primes = of_known_terms.primes;
+    for (Index i = 0; i < system_.size(); ++i) {
+      primes = lcm(primes, Integer(system_.diagonal[i]) * system_.coefficient[i]);
+      if (bit_length(primes) > short_primes_bits) return 0;
+    }
+    return primes;
+  }
+
   /// Cancels what all of the block's entries share, so that it is not carried downstream. Returns
   /// the length of the denominator.
   long store(std::span<const Index> members, Fractions& block, CommonDenominator common) {
+    Integer cancelling = primes_of_ring(common);
     common.value *= block.denominator;
     mpz_lcm(raw(common.primes), raw(common.primes), raw(block.denominator));
     // Long factors from upstream seldom cancel, and are left to the batched search at the end.
-    const bool is_cheap = bit_length(common.primes) <= 512;
+    const bool is_cheap = bit_length(common.primes) <= short_primes_bits;
     if (members.size() == 1) {
       cancel(raw(block.numerators[0]), raw(common.value),
              is_cheap ? common.primes : block.denominator);
@@ -171,7 +186,7 @@ class ExactSolve {
     const long bits = bit_length(common.value);
     const Index scale = common.value == 1
                             ? EnclosureVector::integers
-                            : x_.add_scale({std::move(common.value), 0, std::move(common.primes)});
+                            : x_.add_scale({std::move(common.value), 0, std::move(common.primes), std::move(cancelling)});
     for (Index i = 0; i < members.size(); ++i) x_.set(members[i], raw(block.numerators[i]), scale);
     return bits;
   }

@@ -70,6 +70,21 @@ void expect_solution(const System& system, const std::vector<Rational>& truth) {
 
 }  // namespace
 
+BOOST_AUTO_TEST_CASE(rings_come_out_in_lowest_terms) {
+  Draws draws(8);
+  for (int trial = 0; trial < 60; ++trial) {
+    System system(draws.between(2, 30));
+    const int period = draws.between(1, 4);  // repeats make much of the determinant cancel
+    for (int i = 0; i < std::ssize(system.b); ++i) {
+      system.rows[i] = {{(i + 1) % system.b.size(), fraction(trial % 2 == 0 ? 6 : 2 + i % 7, 10)}};
+      system.b[i] = i >= period && trial % 3 == 0
+                        ? system.b[i - period]
+                        : fraction(draws.between(-9, 9), draws.between(1, 14));
+    }
+    expect_solution(system, system.by_elimination());
+  }
+}
+
 BOOST_AUTO_TEST_CASE(random_systems_agree_with_plain_elimination) {
   Draws draws(1);
   const std::vector<Rational> discounts = {0, fraction(1, 2), fraction(99, 100), 1 - power(10, -12),

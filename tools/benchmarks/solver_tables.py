@@ -111,7 +111,9 @@ class Comparison:
         )
         notes = []
         for family in options.families or self.families:
-            notes += self.print_family(family, sorted(options.sizes or self.sizes), options.timeout)
+            # On dense rows no exact peer finishes past the first size.
+            sizes = self.sizes[:1] if family == "dense" else self.sizes
+            notes += self.print_family(family, sorted(options.sizes or sizes), options.timeout)
         if notes:
             print("\nLeft out of the ratios:\n", *notes, sep="\n")
 
