@@ -1,5 +1,8 @@
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS unit_test_framework)
 
+# clang-tidy looks for its settings above the unity files, which are in the build tree.
+configure_file(.clang-tidy .clang-tidy COPYONLY)
+
 add_library(rloracle_test_main OBJECT support/main.cpp)
 target_link_libraries(rloracle_test_main PUBLIC Boost::unit_test_framework fmt::fmt rloracle::gmp)
 target_compile_options(rloracle_test_main PUBLIC -O0)  # tests spend their time in the libraries
