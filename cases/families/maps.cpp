@@ -127,15 +127,18 @@ Model model_of_map(const TextGrid& map, const MapRules& rules) {
 
 /// These shape a random map.
 std::vector<CaseParameter> drawing_parameters() {
-  return {{"rows", 5, 1, longest_map_side}, {"columns", 5, 2, longest_map_side},
-          chance_parameter("walls", fraction(1, 5)), chance_parameter("holes", fraction(1, 10)),
+  return {{"rows", 5, 1, longest_map_side},
+          {"columns", 5, 2, longest_map_side},
+          chance_parameter("walls", fraction(1, 5)),
+          chance_parameter("holes", fraction(1, 10)),
           seed_parameter()};
 }
 
 Model gridworld(const CaseSettings& settings) {
   for (const CaseParameter& parameter : drawing_parameters()) {
     if (!settings.map || settings.at(parameter.name) == parameter.usual) continue;
-    throw InputError(fmt::format("{} is for a random map; give it or map, not both", parameter.name));
+    throw InputError(
+        fmt::format("{} is for a random map; give it or map, not both", parameter.name));
   }
   return model_of_map(settings.map ? read_map(*settings.map) : random_map(settings),
                       {settings.at("slip"), settings.at("step_reward"), settings.at("goal_reward"),
@@ -151,10 +154,18 @@ Model dyna_maze(const CaseSettings& /*settings*/) {
 
 std::vector<CaseGenerator> map_cases() {
   std::vector<CaseParameter> parameters = drawing_parameters();
-  parameters.insert(parameters.end(), {chance_parameter("slip", 0), reward_parameter("step_reward", 0),
-             reward_parameter("goal_reward", 1), reward_parameter("hole_reward", -1)});
-  return {{{"gridworld", "A maze with goals and holes, from your own text map or from a seed",
-            "rloracle", 21, 4, parameters, {}, true}, gridworld},
+  parameters.insert(parameters.end(),
+                    {chance_parameter("slip", 0), reward_parameter("step_reward", 0),
+                     reward_parameter("goal_reward", 1), reward_parameter("hole_reward", -1)});
+  return {{{"gridworld",
+            "A maze with goals and holes, from your own text map or from a seed",
+            "rloracle",
+            21,
+            4,
+            parameters,
+            {},
+            true},
+           gridworld},
           {{"dyna-maze", "A maze of 6 by 9 cells whose goal pays 1",
             "Sutton and Barto, 2nd ed., Example 8.1", 47, 4},
            dyna_maze}};

@@ -112,7 +112,8 @@ std::vector<CaseGenerator> taxi_cases() {
             "Gymnasium 1.2.3, Taxi-v3, without its time limit",
             500,
             6,
-            {{"rainy", 0, 0, 1}, {"version", 3, 3, 4}}, {"rainy=1"}},
+            {{"rainy", 0, 0, 1}, {"version", 3, 3, 4}},
+            {"rainy=1"}},
            taxi,
            {{"Taxi-v3"}, {"Taxi-v4", {{"version", 4}}}}}};
 }

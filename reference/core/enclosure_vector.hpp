@@ -25,7 +25,8 @@ struct Scale {
   Integer radius = 0;
   /// Every prime of the denominator divides this. A short one makes lowest terms cheap.
   Integer primes = denominator;
-  /// If not 0, a short number with every prime that a nonzero numerator shares with the denominator.
+  /// If not 0, a short number with every prime that a nonzero numerator shares with the
+  /// denominator.
   Integer cancelling = 0;
 };
 

@@ -149,8 +149,8 @@ class ExactSolve {
     return system_;
   }
 
-  /// In a ring, d x_i = b_i + c x_j passes the power of any other prime unchanged from one denominator
-  /// to the next, so only the primes of c, d and b can cancel. 0 for other shapes.
+  /// In a ring, d x_i = b_i + c x_j passes the power of any other prime unchanged from one
+  /// denominator to the next, so only the primes of c, d and b can cancel. 0 for other shapes.
   [[nodiscard]] Integer primes_of_ring(const CommonDenominator& of_known_terms) const {
     if (system_.coefficient.size() != system_.size()) return 0;
     Integer primes = of_known_terms.primes;
@@ -186,7 +186,8 @@ class ExactSolve {
     const long bits = bit_length(common.value);
     const Index scale = common.value == 1
                             ? EnclosureVector::integers
-                            : x_.add_scale({std::move(common.value), 0, std::move(common.primes), std::move(cancelling)});
+                            : x_.add_scale({std::move(common.value), 0, std::move(common.primes),
+                                            std::move(cancelling)});
     for (Index i = 0; i < members.size(); ++i) x_.set(members[i], raw(block.numerators[i]), scale);
     return bits;
   }

@@ -90,15 +90,15 @@ BOOST_AUTO_TEST_CASE(every_case_is_complete_and_exports_unchanged) {
 // Each table was compared with Gymnasium's own, outcome for outcome, when its hash was taken.
 BOOST_AUTO_TEST_CASE(the_gymnasium_tables_stay_as_they_are) {
   const std::map<std::string, std::string> hashes = {
-{"cliff-walking", "crc64:896b8edc340173e5"},
-{"cliff-walking:slippery=1", "crc64:76d22e7f1f5abed7"},
-{"frozenlake-4x4", "crc64:4e1da3b36aba84a6"},
-{"frozenlake-4x4:slippery=0", "crc64:eb559bcc4ffb5855"},
-{"frozenlake-8x8", "crc64:0dbc87f8574568c5"},
-{"frozenlake-8x8:slippery=0", "crc64:422db74fd687b75c"},
-{"taxi", "crc64:80103fb297f38c90"},
-{"taxi:rainy=1", "crc64:180b533e78675a84"},
-{"Taxi-v4:rainy=1", "crc64:c4e872d7656ccfc1"}};
+      {"cliff-walking", "crc64:896b8edc340173e5"},
+      {"cliff-walking:slippery=1", "crc64:76d22e7f1f5abed7"},
+      {"frozenlake-4x4", "crc64:4e1da3b36aba84a6"},
+      {"frozenlake-4x4:slippery=0", "crc64:eb559bcc4ffb5855"},
+      {"frozenlake-8x8", "crc64:0dbc87f8574568c5"},
+      {"frozenlake-8x8:slippery=0", "crc64:422db74fd687b75c"},
+      {"taxi", "crc64:80103fb297f38c90"},
+      {"taxi:rainy=1", "crc64:180b533e78675a84"},
+      {"Taxi-v4:rainy=1", "crc64:c4e872d7656ccfc1"}};
   for (const auto& [name, hash] : hashes) {
     BOOST_TEST_INFO(name);
     BOOST_TEST(table_hash(load_case(name).mdp) == hash);
@@ -106,8 +106,8 @@ BOOST_AUTO_TEST_CASE(the_gymnasium_tables_stay_as_they_are) {
 }
 
 BOOST_AUTO_TEST_CASE(the_hash_sees_every_part_of_an_outcome) {
-  const auto hash = [](const char* action, const char* next, const char* chance,
-                       const char* reward, bool terminated) {
+  const auto hash = [](const char* action, const char* next, const char* chance, const char* reward,
+                       bool terminated) {
     MdpBuilder builder;
     builder.add("a", action, "a", Real(1) - parse_formula(chance), Real(7));
     builder.add("b", action, "a", 1, 0);
