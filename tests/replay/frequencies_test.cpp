@@ -147,8 +147,8 @@ BOOST_AUTO_TEST_CASE(a_state_past_the_time_limit_keeps_its_initial_value) {
   Experiment experiment{&mdp, Policy::uniform(mdp), fraction(1, 2), StateDistribution{1, 0, 0}};
   experiment.table = {0, 6, 0};
   experiment.time_limit = 1;
-  BOOST_CHECK_CLOSE(fixed_point(experiment, {})[0], 5, 1e-8);
-  BOOST_CHECK_CLOSE(fixed_point(experiment, {true, Shape::by_pair})[0], 5, 1e-8);
+  BOOST_CHECK_CLOSE(fixed_point(experiment, {})[0], 5.0, 1e-8);
+  BOOST_CHECK_CLOSE(fixed_point(experiment, {true, Shape::by_pair})[0], 5.0, 1e-8);
 }
 
 // With a limit of 2, state 1 is always cut, and γ = 1/2. In each case v(0) = 2 + v(1) / 2.
@@ -164,7 +164,7 @@ BOOST_AUTO_TEST_CASE(faulty_fixed_points_match_their_equations) {
   BOOST_CHECK_CLOSE(value_under({}), 8.0 / 5, 1e-8);  // v = 1 + 3v/8
   BOOST_CHECK_CLOSE(value_under({.ignores_termination = true}), 16.0 / 5,
                     1e-8);  // v = 1 + 3v/8 + 1
-  BOOST_CHECK_CLOSE(value_under({.at_time_limit = AtTimeLimit::nowhere}), 1, 1e-8);
+  BOOST_CHECK_CLOSE(value_under({.at_time_limit = AtTimeLimit::nowhere}), 1.0, 1e-8);
   // v = 1 + (3/8) (2 + v/2)
   BOOST_CHECK_CLOSE(value_under({.at_time_limit = AtTimeLimit::reset_state}), 28.0 / 13, 1e-8);
 }
