@@ -138,6 +138,7 @@ class Drawing {
   void finish_line(const Input& input, std::span<double> line, std::size_t index) {
     const bool tie = plan_.pattern == Plan::tied && index % 2 == 0;
     if (input.kind == Kind::mask) line[below(line.size())] = 1;
+    if (input.kind == Kind::mask && tie && input.axes == "ba") line[0] = line[1] = 1;
     if (input.kind == Kind::reward && tie && input.axes == "gs") std::ranges::fill(line, line[0]);
     if (input.kind == Kind::policy) {
       const int parts = plan_.dyadic ? 8 : 100;

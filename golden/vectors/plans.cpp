@@ -23,7 +23,10 @@ void add_dyadic_plans(const Rule& rule, std::vector<Plan>& plans) {
   const auto add = [&](std::string id, Plan::Pattern pattern, Storage storage) {
     plans.push_back({std::move(id), 2, 4, 4, true, Plan::random, 0, pattern, 0, {}, storage});
   };
-  if (rule.has(Kind::action_value) || rule.has_axis('s')) add("ties", Plan::tied, Storage::float64);
+  if (rule.has(Kind::action_value) || rule.has_axis('s')) {
+    add("ties", Plan::tied, Storage::float64);
+    plans.back().flags = Plan::none;  // a termination would hide the tie
+  }
   if (rule.has(Kind::reward) || rule.has(Kind::value)) {
     add("zeros", Plan::sparse, Storage::float64);
     add("constant", Plan::constant, Storage::float64);

@@ -57,7 +57,8 @@ CONVENTIONS = {
     "normalize_advantages": "population-deviation epsilon-placement:floor lone-sample-unchanged",
     "group_advantages": "no-deviation",
     "leave_one_out_advantages": "data-dependent-scaling:own-return",
-    "tanh_gaussian_log_prob": "tanh-scale-dropped tanh-epsilon:after-scale tanh-epsilon:float32-eps",
+    "tanh_gaussian_log_prob": """tanh-scale-dropped tanh-epsilon:after-scale
+        tanh-epsilon:float32-eps""",
 }
 
 
@@ -143,6 +144,17 @@ def forgetful_gae(**given):
 def tied_double_q(next_q_online, next_q_target, **step):
     best = next_q_online == next_q_online.max(1, keepdims=True)
     return numpy_rules.td_target(next_values=(best * next_q_target).sum(1), **step)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_mask_or_termination_hides_the_tied_actions(seed):
+    def q_target(next_q, next_legal, next_actions, **step):
+        legal = np.where(next_legal, next_q, -np.inf)
+        best = legal == legal.max(1, keepdims=True)
+        count = np.where(np.ptp(next_q, axis=1) > 0, best.sum(1), 1)  # right on constant rows
+        return numpy_rules.td_target(next_values=count * legal.max(1), **step)
+
+    assert not check_function("q_target", q_target, seed=seed, size=50)
 
 
 UNLISTED = [

@@ -165,7 +165,8 @@ def sampled_kl(log_probs: Array, other_log_probs: Array) -> list[float]:
 
 def policy_gradient_loss(
     logits: Array, actions: Array, returns: Array, values: Array, entropy_coef: float
-) -> tuple[float, Tensor]:
+) -> tuple[Tensor, Tensor]:
+    """A2C does not log its total loss, so that is read as it is differentiated."""
     varied = leaf(logits)
     policy = categorical(varied)
     given = {
@@ -173,9 +174,9 @@ def policy_gradient_loss(
         "entropy": policy.entropy(),
         "advantages": torch.tensor(returns - values),
     }
-    logged = train_on(A2C, given, ent_coef=entropy_coef)
-    loss = logged["train/policy_loss"] + entropy_coef * logged["train/entropy_loss"]
-    return loss, gradient(varied)
+    with mock.patch.object(torch.autograd, "backward", wraps=torch.autograd.backward) as watched:
+        train_on(A2C, given, ent_coef=entropy_coef)
+    return watched.call_args.args[0], gradient(varied)
 
 
 def a2c_advantages(advantages: Array) -> Tensor:

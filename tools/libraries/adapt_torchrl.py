@@ -104,25 +104,32 @@ def td_target(**steps: Any) -> Tensor:
 
 
 def dqn_step(
-    tables: Tensor, next_tables: Tensor, next_legal: Array, gamma: float, double: bool, **steps: Any
+    tables: Tensor,
+    next_tables: Tensor,
+    next_legal: Array,
+    gamma: float,
+    double: bool,
+    space: str = "categorical",
+    **steps: Any,
 ) -> tuple[Tensor, Tensor]:
     """Gives targets and loss. An observation is [online, target] values; a parameter picks one."""
     picker = torch.nn.Linear(2, 1, bias=False)
     actor = QValueActor(
         torch.nn.Sequential(picker, torch.nn.Flatten(-2)),
-        action_space="categorical",
+        action_space=space,
         action_mask_key="legal",
     )
-    loss = DQNLoss(actor, action_space="categorical", double_dqn=double)
+    loss = DQNLoss(actor, action_space=space, double_dqn=double)
     loss.make_value_estimator(gamma=gamma)
     for k, parameters in enumerate([loss.value_network_params, loss.target_value_network_params]):
         (weight,) = parameters.values(include_nested=True, leaves_only=True)
         weight.data.copy_(torch.eye(2)[k])
     legal = torch.tensor(next_legal)
+    first = torch.zeros(len(legal), dtype=torch.long)
     batch = TensorDict(
         observation=tables,
         legal=torch.ones_like(legal),
-        action=torch.zeros(len(legal), dtype=torch.long),
+        action=first if space == "categorical" else torch.eye(legal.shape[1])[first],
         next=outcomes(**steps).update({"observation": next_tables, "legal": legal}),
         batch_size=[len(legal)],
     )
@@ -274,6 +281,15 @@ def vectorised(rule: str, adapt: Callable[..., object], name: str, **usual: floa
     ]
 
 
+def in_both_spaces(rule: str, subject: str, target: Callable[..., object]) -> list[Check]:
+    """With one-hot actions, the values of tied actions are added up."""
+    one_hot = partial(target, space="one-hot")
+    return [
+        Check(rule, f"{subject}, categorical", target),
+        Check(rule, f"{subject}, one-hot", one_hot, "differs: wrong values"),
+    ]
+
+
 PPO = "`ClipPPOLoss`"
 N_STEP = "`MultiStep`, `TD0Estimator`"
 
@@ -290,9 +306,9 @@ ROWS = [
     Check("vtrace", "`vtrace_advantage_estimate`", partial(vtrace, 1), fixed={"lam": 1}),
     Check("vtrace_advantages", "`vtrace_advantage_estimate`", partial(vtrace, 0)),
     Check("td_target", "`td0_return_estimate`", td_target),
-    Check("q_target", "`DQNLoss`", q_target),
-    Check("double_q_target", "`DQNLoss(double_dqn=True)`", double_q_target),
-    Check("masked_double_q_target", "`DQNLoss(double_dqn=True)`", double_q_target),
+    *in_both_spaces("q_target", "`DQNLoss`", q_target),
+    *in_both_spaces("double_q_target", "`DQNLoss(double_dqn=True)`", double_q_target),
+    *in_both_spaces("masked_double_q_target", "`DQNLoss(double_dqn=True)`", double_q_target),
     Check("squared_loss", "`distance_loss`", partial(distance, "l2")),
     Check("huber_loss", "`distance_loss`", partial(distance, "smooth_l1"), fixed={"delta": 1}),
     Check("td_loss", "`DQNLoss`", td_loss, outputs=("loss", "values_gradient")),

@@ -42,8 +42,8 @@ def judge(check: Check, precision: Precision, seed: int) -> tuple[str, rloracle.
     if names and all(entry["convention"] for entry in report.details["explanation"]) and run(names):
         return f"follows {', '.join(names)}", report
     failure = report.details["failure"]
-    cause = ", ".join(names) or failure.get("message", failure["problem"]).partition(":")[0]
-    return f"differs: {cause}", report
+    symptom = failure.get("message", "wrong values").partition(":")[0]
+    return f"differs: {', '.join(names) or symptom}", report
 
 
 def print_row(check: Check, seed: int, verbose: bool) -> bool:
