@@ -44,6 +44,18 @@ def test_a_model_and_settings_in_memory():
     assert plan.mean == pytest.approx([8 + 0.25 * (0.75 * 2 + 0.25 * 4 - 8)])
 
 
+def test_arrays_need_no_scratch_folder(monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
+    model = rloracle.Model.from_rows(
+        [("a", "x", "b", 1, 2, True), ("a", "y", "b", 1, 0, True)], start="a"
+    )
+    options = dict(gamma=0.5, policy={"a": "x"}, behaviour=[[0.25, 0.75], [0, 0]])
+    run = rloracle.sample_run(model, learner="td-lambda", steps=2000, initial=[3, 0], **options)
+    assert run.initial[0] == 3
+    assert np.mean(run.log["action"]) == pytest.approx(0.75, abs=0.05)  # 5 standard errors
+    assert rloracle.accuracy(model, [[2, 0]] * 10, tolerance=0.1, **options)
+
+
 @pytest.mark.parametrize("learner", ["td-lambda", "sarsa", "double-q-learning", "actor-critic"])
 @pytest.mark.parametrize("fault", [None, "terminal-bootstrapped"])
 def test_replay(learner, fault):

@@ -6,7 +6,27 @@
 namespace rloracle::cli {
 namespace {
 
+/// Every pair, or every state with actions.
+std::vector<SampleColumn> whole_table_columns(const Mdp& mdp, bool by_action) {
+  std::vector<SampleColumn> columns;
+  for (Index state = 0; state < mdp.state_count(); ++state) {
+    if (by_action) {
+      for (const Index pair : mdp.pairs(state))
+        columns.push_back({state, mdp.action_of(pair), pair});
+    } else if (!mdp.is_terminal(state)) {
+      columns.push_back({state});
+    }
+  }
+  return columns;
+}
+
 Status run_accuracy(const Arguments& arguments) {
+  return print_report(accuracy_report(arguments, *arguments.text("ROWS"), false), arguments);
+}
+
+}  // namespace
+
+Report accuracy_report(const Arguments& arguments, const RowSource& rows, bool by_action) {
   const Subject subject(arguments);
   const bool optimal = arguments.text("--policy") == "optimal";
   Settings given = subject.settings(!optimal);
@@ -18,16 +38,19 @@ Status run_accuracy(const Arguments& arguments) {
   if (const auto share = positive_argument(arguments, "--share", 1))
     options.share = to_double(*share);
 
-  SampleRows file(*arguments.text("ROWS"), subject.mdp());
-  std::vector<double> rows;
+  const auto judge = [&](const std::vector<SampleColumn>& columns, std::span<const double> values) {
+    return judged(check_accuracy(experiment, optimal, columns, values, options), subject.mdp());
+  };
+  const auto* path = std::get_if<std::string>(&rows);
+  if (path == nullptr)
+    return judge(whole_table_columns(subject.mdp(), by_action), std::get<1>(rows));
+  SampleRows file(*path, subject.mdp());
+  std::vector<double> values;
   for (auto row = file.next(); !row.empty(); row = file.next()) {
-    rows.insert(rows.end(), row.begin(), row.end());
+    values.insert(values.end(), row.begin(), row.end());
   }
-  return print_report(arguments, subject.mdp(),
-                      check_accuracy(experiment, optimal, file.columns(), rows, options));
+  return judge(file.columns(), values);
 }
-
-}  // namespace
 
 Command accuracy_command() {
   std::vector<Parameter> parameters = subject_parameters_with({"--time-limit", "--epsilon"});

@@ -60,6 +60,17 @@ std::string_view default_probe(const Arguments& arguments) {
   return q_learning.probe;
 }
 
+/// Numbered like the lines of a file, whose first is the header.
+std::vector<ValueEntry> array_entries(const ArrayTable& table, const Mdp& mdp) {
+  const std::size_t width = table.by_action ? mdp.actions().size() : 1;
+  std::vector<ValueEntry> entries;
+  for (std::size_t k = 0; k < table.values.size(); ++k) {
+    entries.push_back({.state = Index(k / width), .value = table.values[k], .line = k + 2});
+    if (table.by_action) entries.back().action = Index(k % width);
+  }
+  return entries;
+}
+
 template <class Items>
 std::string joined_names(const Items& items) {
   std::string names;
@@ -116,12 +127,18 @@ std::vector<Parameter> mean_test_parameters() {
 std::string estimator_names() { return joined_names(estimators()); }
 std::string learner_names() { return joined_names(learners); }
 
-Subject::Subject(const Arguments& arguments) : arguments_(arguments) {
+Model subject_argument(const Arguments& arguments) {
+  if (arguments.model) return *arguments.model;
   Notices notices;
-  model_ = load_subject(*arguments.text("MODEL"), default_probe(arguments), notices);
+  Model model = load_subject(*arguments.text("MODEL"), default_probe(arguments), notices);
   if (const auto start = arguments.text("--start"))
-    model_.start = read_start(*start, mdp(), notices);
+    model.start = read_start(*start, model.mdp, notices);
   print_notices(notices);
+  return model;
+}
+
+Subject::Subject(const Arguments& arguments)
+    : arguments_(arguments), model_(subject_argument(arguments)) {
   model_.discount = discount_argument(arguments, model_);
 }
 
@@ -135,7 +152,9 @@ Settings Subject::settings(bool needs_policy) const {
   if (needs_policy && (arguments_.has("--policy") || !model_.probe)) {
     given.policy = or_optimal(policy_argument(arguments_, model_));
   }
-  if (const auto name = arguments_.text("--behaviour")) {
+  if (arguments_.policies.contains("--behaviour")) {
+    given.behaviour = arguments_.policies.at("--behaviour");
+  } else if (const auto name = arguments_.text("--behaviour")) {
     Notices notices;
     given.behaviour = or_optimal(named_policy(model_, *name, notices));
     print_notices(notices);
@@ -204,7 +223,9 @@ LearnerTable Subject::table(const std::string& option, bool by_action) const {
   LearnerTable table(mdp().state_count() * width);
   const std::optional<Rational> number = try_parse_number(text);
   std::vector<ValueEntry> entries;
-  if (number) {
+  if (arguments_.tables.contains(option)) {
+    entries = array_entries(arguments_.tables.at(option), mdp());
+  } else if (number) {
     std::ranges::fill(table, to_double(*number));
   } else {
     Notices notices;
@@ -242,6 +263,17 @@ std::vector<Rational> Subject::exact_table(const std::string& option, bool by_ac
     values.push_back(to_rational(entry.value_or(0)));
   }
   return values;
+}
+
+Estimation::Estimation(const Arguments& arguments)
+    : estimator(estimator_named(*arguments.text("--estimator"))),
+      subject(arguments),
+      experiment(subject.experiment(estimator)) {
+  experiment.columns = usual_columns(estimator, subject.mdp());
+}
+
+Precision precision_argument(const Arguments& arguments) {
+  return precision_named(arguments.text("--precision").value_or("float32"));
 }
 
 Learner learner_argument(const Arguments& arguments) {

@@ -23,6 +23,9 @@ namespace rloracle::cli {
 [[nodiscard]] std::string estimator_names();
 [[nodiscard]] std::string learner_names();
 
+/// MODEL, with --start in place of its own start distribution.
+[[nodiscard]] Model subject_argument(const Arguments& arguments);
+
 /// The model that the arguments name, with their settings in place of its probe's.
 class Subject {
  public:
@@ -41,8 +44,8 @@ class Subject {
   /// With the probe's tolerance, unless one is given.
   [[nodiscard]] RowCheckOptions row_options(const Estimator& estimator) const;
 
-  /// The option's number in every entry, or its file, which must cover every state with actions or
-  /// every available action.
+  /// The option's number in every entry, or its file or array, which must cover every state with
+  /// actions or every available action.
   [[nodiscard]] LearnerTable table(const std::string& option, bool by_action) const;
   /// The same for an Experiment: finite, and 0 where there is no entry.
   [[nodiscard]] std::vector<Rational> exact_table(const std::string& option, bool by_action) const;
@@ -54,6 +57,17 @@ class Subject {
   Model model_;
 };
 
+/// --estimator with its experiment, whose columns are all that it defines.
+struct Estimation {
+  explicit Estimation(const Arguments& arguments);
+
+  Estimator estimator;
+  Subject subject;
+  Experiment experiment;
+};
+
+/// --precision, or else float32.
+[[nodiscard]] Precision precision_argument(const Arguments& arguments);
 [[nodiscard]] Learner learner_argument(const Arguments& arguments);
 
 /// Throws InputError if one of the options is given: it does not apply to `what`.

@@ -7,4 +7,9 @@ Status status_of(Verdict verdict) {
   return verdict == Verdict::fail ? Status::fail : Status::inconclusive;
 }
 
+Report report_of(Verdict verdict, std::string text, std::string json) {
+  return {status_of(verdict), [text = std::move(text)](Sink& sink) { sink.write(text); },
+          [json = std::move(json)](Sink& sink) { sink.write(json); }};
+}
+
 }  // namespace rloracle::cli

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,12 @@ struct Parameter {
   Kind kind = optional;
 };
 
+/// A value for every state, or for every state and action, row after row.
+struct ArrayTable {
+  bool by_action;
+  std::vector<double> values;
+};
+
 /// What the user typed, by parameter name. The readers throw InputError that names the option.
 class Arguments {
  public:
@@ -39,7 +46,10 @@ class Arguments {
   // What a caller in the same process has in memory, in place of a file's name.
   /// By option, such as "--policy".
   std::map<std::string, Policy> policies;
-  /// For --initial, by state.
+  std::map<std::string, ArrayTable> tables;
+  /// For a check's MODEL and --start.
+  std::shared_ptr<const Model> model;
+  /// For iterate's --initial, by state.
   std::optional<std::vector<std::optional<Rational>>> initial;
 
  private:

@@ -6,9 +6,8 @@ namespace rloracle::cli {
 namespace {
 
 Status run_episodes(const Arguments& arguments) {
-  const Estimator estimator = estimator_named(*arguments.text("--estimator"));
-  const Subject subject(arguments);
-  const ExpectationCheck check(estimator, subject.experiment(estimator));
+  const Estimation asked(arguments);
+  const ExpectationCheck check(asked.estimator, asked.experiment);
   OutputFile output(arguments.text("--out").value_or("-"));
   (arguments.json() ? write_episode_json : write_episode_table)(output, check);
   output.commit();

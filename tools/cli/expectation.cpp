@@ -3,37 +3,40 @@
 #include "rloracle/cli/commands.hpp"
 #include "rloracle/judge/episode_files.hpp"
 #include "rloracle/judge/expectation_reports.hpp"
-#include "rloracle/rules/named.hpp"
 
 namespace rloracle::cli {
 namespace {
 
 ExpectationOptions expectation_options(const Arguments& arguments) {
-  ExpectationOptions options{.printed = true};
+  ExpectationOptions options;
   if (const auto x = positive_argument(arguments, "--tolerance")) options.tolerance = to_double(*x);
   if (const auto x = positive_argument(arguments, "--rounding")) options.rounding = to_double(*x);
-  options.float64 = named(std::array<std::string_view, 2>{"float32", "float64"},
-                          arguments.text("--precision").value_or("float32"), "precision",
-                          std::identity()) == "float64";
+  options.float64 = precision_argument(arguments).name == "float64";
   return options;
 }
 
 Status run_expectation(const Arguments& arguments) {
-  const Estimator estimator = estimator_named(*arguments.text("--estimator"));
-  const ExpectationOptions options = expectation_options(arguments);
-  const Subject subject(arguments);
-  Experiment experiment = subject.experiment(estimator);
-  Notices notices;
-  const std::vector<double> estimates =
-      read_estimates(*arguments.text("ESTIMATES"), estimator, experiment, notices);
-  print_notices(notices);
-  const ExpectationCheck check(estimator, experiment);
-  const ExpectationReport report = check.judge(estimates, options);
-  fmt::print("{}", arguments.json() ? report_json(report, check) : report_text(report, check));
-  return status_of(report.verdict);
+  return print_report(expectation_report(arguments, *arguments.text("ESTIMATES")), arguments);
 }
 
 }  // namespace
+
+Report expectation_report(const Arguments& arguments, const RowSource& estimates) {
+  ExpectationOptions options = expectation_options(arguments);
+  Estimation asked(arguments);
+  std::vector<double> read;
+  if (const auto* path = std::get_if<std::string>(&estimates)) {
+    Notices notices;
+    read = read_estimates(*path, asked.estimator, asked.experiment, notices);
+    print_notices(notices);
+    options.printed = true;
+  }
+  const ExpectationCheck check(asked.estimator, asked.experiment);
+  return judged(
+      check.judge(options.printed ? std::span<const double>(read) : std::get<1>(estimates),
+                  options),
+      check);
+}
 
 Command expectation_command() {
   std::vector<Parameter> parameters = subject_parameters();

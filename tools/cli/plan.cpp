@@ -1,4 +1,5 @@
 #include "rloracle/cli/check_inputs.hpp"
+#include "rloracle/cli/check_reports.hpp"
 #include "rloracle/cli/commands.hpp"
 #include "rloracle/judge/row_reports.hpp"
 
@@ -6,16 +7,16 @@ namespace rloracle::cli {
 namespace {
 
 Status run_plan(const Arguments& arguments) {
-  const Estimator estimator = estimator_named(*arguments.text("--estimator"));
-  const Subject subject(arguments);
-  Experiment experiment = subject.experiment(estimator);
-  experiment.columns = usual_columns(estimator, subject.mdp());
-  const RowPlan plan = RowCheck(estimator, experiment, subject.row_options(estimator)).plan();
-  fmt::print("{}", (arguments.json() ? plan_json : plan_text)(plan, experiment));
-  return Status::success;
+  return print_report(plan_report(arguments), arguments);
 }
 
 }  // namespace
+
+Report plan_report(const Arguments& arguments) {
+  const auto [estimator, subject, experiment] = Estimation(arguments);
+  const RowPlan plan = RowCheck(estimator, experiment, subject.row_options(estimator)).plan();
+  return report_of(Verdict::pass, plan_text(plan, experiment), plan_json(plan, experiment));
+}
 
 Command plan_command() {
   return {"plan", "Say how many rows check needs, before you sample them", mean_test_parameters(),

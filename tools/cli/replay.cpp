@@ -18,7 +18,28 @@ LearnerTable table_argument(const Arguments& arguments, const Subject& subject,
   return table;
 }
 
+Log checked_log(const LogSource& source, const Mdp& mdp, Notices& notices) {
+  const auto* steps = std::get_if<LogInMemory>(&source);
+  if (steps == nullptr) return read_checked_log(std::get<std::string>(source), mdp, notices);
+  Log log(mdp);
+  for (std::size_t row = 0; row < steps->size; ++row) {
+    const LoggedStep step = steps->step(row, mdp);
+    try {
+      log.append(step);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("log[{}]: {}", row, error.what()));
+    }
+  }
+  return log;
+}
+
 Status run_replay(const Arguments& arguments) {
+  return print_report(replay_report(arguments, *arguments.text("LOG")), arguments);
+}
+
+}  // namespace
+
+Report replay_report(const Arguments& arguments, const LogSource& log) {
   const Learner learner = learner_argument(arguments);
   const Subject subject(arguments);
   const Settings given = subject.settings(arguments.has("--policy"));
@@ -27,7 +48,7 @@ Status run_replay(const Arguments& arguments) {
 
   Notices notices;
   const Settings probe = subject.model().probe.value_or(Settings{});
-  ReplayInput input{read_checked_log(*arguments.text("LOG"), subject.mdp(), notices),
+  ReplayInput input{checked_log(log, subject.mdp(), notices),
                     table_argument(arguments, subject, "--initial", learner.by_action(),
                                    learner.by_action() ? probe.action_values : probe.values),
                     table_argument(arguments, subject, "--final", learner.by_action())};
@@ -39,11 +60,9 @@ Status run_replay(const Arguments& arguments) {
     std::ranges::copy(table_argument(arguments, subject, "--second-final", true),
                       std::back_inserter(input.final));
   }
-  if (const auto name = arguments.text("--precision")) input.precision = precision_named(*name);
-  return print_report(arguments, subject.mdp(), replay(experiment, learner, input));
+  input.precision = precision_argument(arguments);
+  return judged(replay(experiment, learner, input), subject.mdp());
 }
-
-}  // namespace
 
 Command replay_command() {
   std::vector<Parameter> parameters = subject_parameters_with({"--time-limit", "--behaviour"});

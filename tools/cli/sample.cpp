@@ -12,18 +12,14 @@ namespace {
 
 constexpr long most_sampled_rows = 1'000'000'000'000;
 
-void sample_estimator(const Arguments& arguments, const Subject& subject) {
+void sample_estimator(const Arguments& arguments) {
   refuse_options(arguments,
                  {"--initial-out", "--final-out", "--second-initial", "--second-initial-out",
                   "--second-final-out", "--per-visit", "--actor-step-size"},
                  "--estimator");
-  const Estimator estimator = estimator_named(*arguments.text("--estimator"));
-  Experiment experiment =
-      with_fault_argument(arguments, subject.experiment(estimator), estimator.parts);
-  experiment.columns = usual_columns(estimator, subject.mdp());
-  const std::vector<std::string> names = column_names(estimator, experiment);
-  const Sampler sampler = batch_means(estimator.sampler(experiment), batch_argument(arguments));
-  const long rows = arguments.count("--rows", 1, most_sampled_rows).value_or(10'000);
+  const Estimation asked(arguments);
+  const RowSampling sampling(arguments, asked, most_sampled_rows);
+  const std::vector<std::string> names = column_names(asked.estimator, asked.experiment);
 
   OutputFile output(arguments.text("--out").value_or("-"));
   CsvWriter csv(output);
@@ -35,17 +31,16 @@ void sample_estimator(const Arguments& arguments, const Subject& subject) {
     for (const std::string& name : names) csv.label(name);
     csv.end_row();
   }
-  sample_rows(sampler, names.size(), rows, seed_argument(arguments),
-              [&](std::span<const double> block) {
-                for (; !block.empty(); block = block.subspan(names.size())) {
-                  if (as_json) {
-                    json.array(block.first(names.size()));
-                    continue;
-                  }
-                  for (const double value : block.first(names.size())) csv.number(value);
-                  csv.end_row();
-                }
-              });
+  sampling.run([&](std::span<const double> block) {
+    for (; !block.empty(); block = block.subspan(names.size())) {
+      if (as_json) {
+        json.array(block.first(names.size()));
+        continue;
+      }
+      for (const double value : block.first(names.size())) csv.number(value);
+      csv.end_row();
+    }
+  });
   if (as_json) json.end_array().end_object();
   output.commit();
 }
@@ -55,11 +50,21 @@ Status run_sample(const Arguments& arguments) {
     throw InputError(fmt::format("give either --estimator ({}) or --learner ({})",
                                  estimator_names(), learner_names()));
   }
-  (arguments.has("--learner") ? sample_learner : sample_estimator)(arguments, Subject(arguments));
+  (arguments.has("--learner") ? sample_learner : sample_estimator)(arguments);
   return Status::success;
 }
 
 }  // namespace
+
+RowSampling::RowSampling(const Arguments& arguments, const Estimation& asked, long most_rows)
+    : experiment_(with_fault_argument(arguments, asked.experiment, asked.estimator.parts)),
+      sampler_(batch_means(asked.estimator.sampler(experiment_), batch_argument(arguments))),
+      rows_(arguments.count("--rows", 1, most_rows).value_or(10'000)),
+      seed_(seed_argument(arguments)) {}
+
+void RowSampling::run(const std::function<void(std::span<const double>)>& take) const {
+  sample_rows(sampler_, experiment_.columns.size(), rows_, seed_, take);
+}
 
 Command sample_command() {
   std::vector<Parameter> parameters = subject_parameters();

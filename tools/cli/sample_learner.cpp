@@ -9,23 +9,12 @@
 
 namespace rloracle::cli {
 
-void sample_learner(const Arguments& arguments, const Subject& subject) {
+Experiment run_as_asked(const Arguments& arguments, const Subject& subject, const Learner& learner,
+                        bool needs_policy) {
   refuse_options(arguments,
                  {"--rows", "--batch", "--baseline", "--table", "--second-table", "--group-size"},
                  "--learner");
-  const Learner learner = learner_argument(arguments);
-  std::vector<std::string> outputs = {"--out", "--initial-out", "--final-out"};
-  if (learner.has_second_table()) {
-    outputs.insert(outputs.end(), {"--second-initial-out", "--second-final-out"});
-  }
-  for (const std::string& option : outputs) {
-    if (arguments.has(option)) continue;
-    throw InputError(
-        fmt::format("a run of {} is {} files; give {}", learner.name, outputs.size(), option));
-  }
-  const bool follows_policy =
-      learner.reads_policy() || (!learner.by_action() && learner.method != Method::actor_critic);
-  Settings given = subject.settings(follows_policy);
+  Settings given = subject.settings(needs_policy);
   if (arguments.has("--initial")) {
     (learner.by_action() ? given.action_values : given.values) =
         subject.exact_table("--initial", learner.by_action());
@@ -35,8 +24,25 @@ void sample_learner(const Arguments& arguments, const Subject& subject) {
   if (arguments.has("--second-initial")) {
     given.second_action_values = subject.exact_table("--second-initial", true);
   }
-  const Experiment experiment = with_fault_argument(
+  return with_fault_argument(
       arguments, learner_experiment_argument(arguments, subject, learner, given), learner.parts());
+}
+
+void sample_learner(const Arguments& arguments) {
+  const Subject subject(arguments);
+  const Learner learner = learner_argument(arguments);
+  const bool follows_policy =
+      learner.reads_policy() || (!learner.by_action() && learner.method != Method::actor_critic);
+  const Experiment experiment = run_as_asked(arguments, subject, learner, follows_policy);
+  std::vector<std::string> outputs = {"--out", "--initial-out", "--final-out"};
+  if (learner.has_second_table()) {
+    outputs.insert(outputs.end(), {"--second-initial-out", "--second-final-out"});
+  }
+  for (const std::string& option : outputs) {
+    if (arguments.has(option)) continue;
+    throw InputError(
+        fmt::format("a run of {} is {} files; give {}", learner.name, outputs.size(), option));
+  }
   const LoggedRun run = run_learner(experiment, learner, seed_argument(arguments));
 
   const Mdp& mdp = subject.mdp();

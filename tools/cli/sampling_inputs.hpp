@@ -5,7 +5,7 @@
 
 #include "rloracle/cli/check_inputs.hpp"
 
-// What the two halves of `sample` share.
+// What the two halves of `sample` share, with each other and with the Python package.
 
 namespace rloracle::cli {
 
@@ -19,6 +19,28 @@ namespace rloracle::cli {
   return name ? with_fault(experiment, fault_named(*name, parts)).front() : experiment;
 }
 
-void sample_learner(const Arguments& arguments, const Subject& subject);
+/// The rows of a reference estimator. The constructor finds any fault in the arguments.
+class RowSampling {
+ public:
+  RowSampling(const Arguments& arguments, const Estimation& asked, long most_rows);
+  RowSampling(const RowSampling&) = delete;
+  RowSampling& operator=(const RowSampling&) = delete;
+
+  /// Gives whole rows, block by block.
+  void run(const std::function<void(std::span<const double>)>& take) const;
+
+ private:
+  Experiment experiment_;
+  Sampler sampler_;
+  long rows_;
+  std::uint64_t seed_;
+};
+
+/// The experiment of a run that is yet to be made, with the initial tables that are given.
+/// `needs_policy` is that of Subject::settings.
+[[nodiscard]] Experiment run_as_asked(const Arguments& arguments, const Subject& subject,
+                                      const Learner& learner, bool needs_policy);
+
+void sample_learner(const Arguments& arguments);
 
 }  // namespace rloracle::cli

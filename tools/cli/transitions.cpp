@@ -3,21 +3,25 @@
 #include "rloracle/cli/inputs.hpp"
 #include "rloracle/cli/learner_inputs.hpp"
 #include "rloracle/core/errors.hpp"
-#include "rloracle/io/model_files.hpp"
 #include "rloracle/judge/learner_reports.hpp"
 
 namespace rloracle::cli {
 namespace {
 
 Status run_transitions(const Arguments& arguments) {
-  Notices notices;
-  Model model = load_subject(*arguments.text("MODEL"), q_learning.probe, notices);
-  if (const auto start = arguments.text("--start"))
-    model.start = read_start(*start, model.mdp, notices);
+  return print_report(transitions_report(arguments, *arguments.text("LOG")), arguments);
+}
+
+}  // namespace
+
+Report transitions_report(const Arguments& arguments, const LogSource& log) {
+  const Model model = subject_argument(arguments);
   const std::optional<Policy> policy =
       arguments.has("--policy") ? policy_argument(arguments, model) : Policy::uniform(model.mdp);
-  if (!policy)
-    throw InputError("transitions solves nothing; give the policy by its name or its file");
+  if (!policy) {
+    throw InputError(fmt::format("transitions solves nothing; give the policy {}",
+                                 arguments.model ? "itself" : "by its name or its file"));
+  }
   std::optional<std::size_t> time_limit = arguments.count("--time-limit", 0, most_learner_steps);
   if (time_limit == 0) time_limit.reset();
   TransitionOptions options{.tests_start = !arguments.has("--no-start")};
@@ -27,13 +31,16 @@ Status run_transitions(const Arguments& arguments) {
   }
 
   TransitionCheck check(model.mdp, *policy, model.start, time_limit, options);
-  read_log(*arguments.text("LOG"), model.mdp, notices,
-           [&](const LoggedStep& step) { check.add(step); });
-  print_notices(notices);
-  return print_report(arguments, model.mdp, check.report());
+  if (const auto* steps = std::get_if<LogInMemory>(&log)) {
+    for (std::size_t row = 0; row < steps->size; ++row) check.add(steps->step(row, model.mdp));
+  } else {
+    Notices notices;
+    read_log(std::get<std::string>(log), model.mdp, notices,
+             [&](const LoggedStep& step) { check.add(step); });
+    print_notices(notices);
+  }
+  return judged(check.report(), model.mdp);
 }
-
-}  // namespace
 
 Command transitions_command() {
   std::vector<Parameter> parameters = subject_parameters_with({"--time-limit"});

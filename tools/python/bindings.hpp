@@ -55,6 +55,18 @@ auto released(const cli::Arguments& arguments, const Work& work) {
   });
 }
 
+/// Offers a command's work to Python. `names` are those of its inputs after the arguments.
+template <class Result, class... Inputs, class... Names>
+void offer_work(nb::module_& module, const char* name,
+                Result (*work)(const cli::Arguments&, const Inputs&...), Names... names) {
+  module.def(
+      name,
+      [work](const cli::Arguments& arguments, const Inputs&... inputs) {
+        return released(arguments, [&] { return work(arguments, inputs...); });
+      },
+      "arguments"_a, names...);
+}
+
 template <class Entry>
 using InputArray = nb::ndarray<const Entry, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 template <class Entry>

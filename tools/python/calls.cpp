@@ -93,6 +93,19 @@ void bind_calls(nb::module_& module) {
           },
           "option"_a, "policy"_a)
       .def(
+          "set_model",
+          [](cli::Arguments& arguments, std::shared_ptr<const Model> model) {
+            arguments.model = std::move(model);
+          },
+          "model"_a)
+      .def(
+          "set_table",
+          [](cli::Arguments& arguments, const std::string& option, const InputArray<double>& values,
+             bool by_action) {
+            arguments.tables[option] = {by_action, {values.data(), values.data() + values.size()}};
+          },
+          "option"_a, "values"_a, "by_action"_a)
+      .def(
           "set_initial",
           [](cli::Arguments& arguments, const InputNumbers& values) {
             arguments.initial = values_from_array(numbers_of(values));

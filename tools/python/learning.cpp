@@ -8,8 +8,6 @@
 
 #include "checks.hpp"
 #include "rloracle/cases/grid_arrows.hpp"
-#include "rloracle/cli/learner_inputs.hpp"
-#include "rloracle/cli/sampling_inputs.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/harness/trial.hpp"
 
@@ -73,9 +71,9 @@ std::unique_ptr<Trial> trial_as_asked(const cli::Arguments& arguments) {
   }
   cli::refuse_options(arguments, {"--tolerance", "--rounding", "--alpha", "--beta"}, "--learner");
   const Learner learner = cli::learner_argument(arguments);
-  return replay_trial(std::move(model), run_as_asked(arguments, subject, learner), learner,
-                      precision_named(arguments.text("--precision").value_or("float32")),
-                      !arguments.has("--steps"), options);
+  return replay_trial(
+      std::move(model), cli::run_as_asked(arguments, subject, learner, arguments.has("--policy")),
+      learner, cli::precision_argument(arguments), !arguments.has("--steps"), options);
 }
 
 void bind_trial(nb::module_& module) {
@@ -127,7 +125,7 @@ void bind_trial(nb::module_& module) {
           "arguments"_a, "outputs_and_logs"_a)
       .def("report", [](const Trial& self) {
         const LearnerReport report = self.report();
-        return report_of(report.verdict, report.text, report.json);
+        return cli::report_of(report.verdict, report.text, report.json);
       });
   module.def(
       "trial",

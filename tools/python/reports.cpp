@@ -10,17 +10,9 @@ void bind_reports(nb::module_& module) {
       .def("text", [](const Report& self) { return written_text(self.write_text); })
       .def("json", [](const Report& self) { return written_text(self.write_json); });
 
-  const auto offer = [&](const char* name, Report (*work)(const cli::Arguments&)) {
-    module.def(
-        name,
-        [work](const cli::Arguments& arguments) {
-          return released(arguments, [&] { return work(arguments); });
-        },
-        "arguments"_a);
-  };
-  offer("verify", cli::verify_report);
-  offer("claims", cli::claims_report);
-  offer("update", cli::update_report);
+  offer_work(module, "verify", cli::verify_report);
+  offer_work(module, "claims", cli::claims_report);
+  offer_work(module, "update", cli::update_report);
   module.def("cases", cli::cases_report);
 }
 

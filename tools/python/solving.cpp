@@ -105,12 +105,7 @@ void bind_iteration(nb::module_& module) {
             });
           },
           "model"_a);
-  module.def(
-      "iterate",
-      [](const cli::Arguments& arguments, const Model& model) {
-        return released(arguments, [&] { return cli::iterate_as_asked(arguments, model); });
-      },
-      "arguments"_a, "model"_a);
+  offer_work(module, "iterate", cli::iterate_as_asked, "model"_a);
 }
 
 }  // namespace
@@ -129,12 +124,7 @@ void bind_solving(nb::module_& module) {
             });
           },
           "model"_a);
-  module.def(
-      "solve",
-      [](const cli::Arguments& arguments, const Model& model) {
-        return released(arguments, [&] { return cli::solve_as_asked(arguments, model); });
-      },
-      "arguments"_a, "model"_a);
+  offer_work(module, "solve", cli::solve_as_asked, "model"_a);
   module.def(
       "golden",
       [](const cli::Arguments& arguments, const Model& model) {

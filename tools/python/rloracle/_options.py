@@ -23,12 +23,16 @@ def _option_text(value: object) -> str:
     return text(value)
 
 
+def option_name(keyword: str) -> str:
+    return "--" + keyword.rstrip("_").replace("_", "-")
+
+
 def arguments(positional: Mapping[str, list[str]], **options: object) -> _core.Arguments:
     """`step_size=0.5` is --step-size 0.5, True is a flag, and None and False are left out."""
     given = dict(positional)
     for name, value in options.items():
         if value is not None and value is not False and value is not np.False_:
-            given["--" + name.rstrip("_").replace("_", "-")] = [_option_text(value)]
+            given[option_name(name)] = [_option_text(value)]
     return _core.Arguments(given)
 
 
@@ -42,7 +46,7 @@ def model_arguments(
     result = arguments({"MODEL": [model._origin]}, **named, **options)
     for name, given in policies.items():
         if given is not None and name not in named:
-            result.set_policy(f"--{name}", core_policy(model, given))
+            result.set_policy(option_name(name), core_policy(model, given))
     return result
 
 

@@ -1,15 +1,14 @@
 """The model and the settings of a check, on their way to the command line's own readers.
 
-Those read models and small tables from files, so what is in memory goes through a scratch folder,
-in full digits. Rows and logs, which may be long, are handed over directly.
+Models, policies and arrays are handed over in memory. A DataFrame is read as the file that it would
+write, so it alone goes through a scratch folder.
 """
 
 from __future__ import annotations
 
-import csv
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias, TypedDict
@@ -19,12 +18,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _logs
 from ._numbers import Number
-from ._options import PolicyLike, arguments, core_policy
+from ._options import PolicyLike, arguments, core_policy, option_name
 from .errors import InputError
 from .model import Model, ModelLike, PathLike, StartLike, as_model
 
 TableLike: TypeAlias = "Number | PathLike | ArrayLike"
 Source: TypeAlias = str | NDArray[np.float64]
+_GIVEN = "the given "  # and the keyword: what messages call an input that is in no file
 _TABLES = "initial final second_initial second_final baseline table second_table".split()  # noqa: SIM905
 
 
@@ -78,33 +78,45 @@ def _is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
+def _subject_model(model: ModelLike, options: Mapping[str, Any]) -> Model:
+    if not isinstance(model, str | os.PathLike):
+        return as_model(model)
+    name = os.fspath(model)
+    # These decide which model "probe" is.
+    rule = {key: options.get(key) for key in ("estimator", "learner")}
+    flags = {key: key in options for key in ("policy", "behaviour")}
+    core = _core.load_subject(arguments({"MODEL": [name]}, **rule, **flags))
+    return Model._of(core, None, name, _core.names_recipe(name))
+
+
 class Subject:
-    def __init__(self, folder: Path, model: ModelLike, options: dict[str, Any]) -> None:
-        self._folder = folder
-        start = options.pop("start", None)
-        if isinstance(model, str | os.PathLike):
-            name = os.fspath(model)
-            core = _core.load_subject(name, options.get("estimator"), options.get("learner"))
-            self.model = Model._of(core, None, name, _core.names_recipe(name)).with_start(start)
-        else:
-            self.model = as_model(model).with_start(start)
-            name = self.model._origin if self.model._is_case else str(folder / "model.json")
-            if not self.model._is_case:
-                self.model.save(name)
-        if (start is not None or not _is_path(model)) and (text := self.model._core.start_json()):
-            options["start"] = self._file("start.json", text)
+    def __init__(self, model: ModelLike, options: dict[str, Any], cleanup: ExitStack) -> None:
+        self._cleanup = cleanup
+        self.model = _subject_model(model, options).with_start(options.pop("start", None))
         options.setdefault("time_limit", self.model.time_limit)
-        for key in ("policy", "behaviour"):
-            if key in options and not _is_path(options[key]):
-                policy = core_policy(self.model, options[key])
-                options[key] = self._file(key, _core.policy_table(self.model._core, policy))
+        policies = {
+            key: core_policy(self.model, options[key])
+            for key in ("policy", "behaviour")
+            if key in options and not _is_path(options[key])
+        }
+        tables = {}
         for key in _TABLES:
             if key in options and not (_is_path(options[key]) or np.isscalar(options[key])):
-                options[key] = self._table_file(key, options[key])
-        listed = {"MODEL": [name]}
+                table = _logs.floats(options[key], key)
+                if table.ndim == 0:
+                    options[key] = repr(float(table))
+                else:
+                    tables[key] = self._whole(table, key)
+        options.update((key, _GIVEN + key) for key in (*policies, *tables))
+        listed = {}
         if named := options.pop("convention", None):
             listed["--convention"] = [named] if isinstance(named, str) else list(named)
         self.arguments = arguments(listed, **options)
+        self.arguments.set_model(self.model._core)
+        for key, policy in policies.items():
+            self.arguments.set_policy(option_name(key), policy)
+        for key, table in tables.items():
+            self.arguments.set_table(option_name(key), table.ravel(), by_action=table.ndim == 2)
 
     def defined(self, by_action: bool) -> NDArray[np.bool_]:
         """The entries that checks judge: available actions, or the states that have some."""
@@ -135,45 +147,32 @@ class Subject:
     def labelled(self, table: Any, name: str) -> str | None:
         """The file that holds a table with a header: its own, or that of a DataFrame."""
         if hasattr(table, "to_csv") and hasattr(table, "columns"):
-            return self._file(name, table.to_csv(index=False))
+            path = Path(self._cleanup.enter_context(_scratch_folder()), name)
+            path.write_text(table.to_csv(index=False), encoding="utf-8")
+            return str(path)
         return os.fspath(table) if _is_path(table) else None
 
     def log(self, log: Any) -> Source:
         return self.labelled(log, "log") or _logs.numbers_of(log)
 
-    def rows_file(self, rows: Any) -> str:
-        by_action = _logs.floats(rows, "rows").ndim == 3
-        states, actions = self.model.states, self.model.actions
-        header = [
-            f"{states[cell[0]]}:{actions[cell[1]]}" if by_action else states[cell[0]]
-            for cell in np.argwhere(self.defined(by_action))
-        ]
-        return self._csv("rows", [header, *self.rows(rows, by_action).tolist()])
-
-    def _table_file(self, name: str, values: Any) -> str:
-        table, model = _logs.floats(values, name), self.model
-        if table.ndim == 0:
-            return repr(float(table))
+    def _whole(self, table: NDArray[np.float64], name: str) -> NDArray[np.float64]:
+        model = self.model
         if table.shape not in (model.shape, model.shape[:1]):
             raise InputError(
                 f"{name} has the shape {table.shape}; expected (states,) = {model.shape[:1]} "
                 f"or (states, actions) = {model.shape}"
             )
-        labels = (model.states, model.actions)
-        rows = [
-            [*(labels[axis][i] for axis, i in enumerate(cell)), float(value)]
-            for cell, value in np.ndenumerate(table)
-        ]
-        return self._csv(name, [[*("state", "action")[: table.ndim], "value"], *rows])
+        return table
 
-    def _csv(self, name: str, rows: list[list[Any]]) -> str:
-        with (self._folder / name).open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
-        return file.name
 
-    def _file(self, name: str, text: str) -> str:
-        (self._folder / name).write_text(text, encoding="utf-8")
-        return str(self._folder / name)
+@contextmanager
+def _scratch_folder() -> Iterator[str]:
+    with TemporaryDirectory(prefix="rloracle-") as folder:
+        try:
+            yield folder
+        except InputError as error:
+            error.args = (str(error).replace(folder + os.sep, _GIVEN),)
+            raise
 
 
 @contextmanager
@@ -187,9 +186,5 @@ def subject_of(
             + ", ".join(allowed.__annotations__)
         )
     given = {key: value for key, value in {**options, **named}.items() if value is not None}
-    with TemporaryDirectory(prefix="rloracle-") as folder:
-        try:
-            yield Subject(Path(folder), model, given)
-        except InputError as error:
-            error.args = (str(error).replace(folder + os.sep, "the given "),)
-            raise
+    with ExitStack() as cleanup:
+        yield Subject(model, given, cleanup)

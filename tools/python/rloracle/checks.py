@@ -143,9 +143,7 @@ def transitions(
     """Judges an environment by the frequencies in a log of its steps."""
     named = dict(tolerance=tolerance, alpha=alpha, beta=beta, no_start=no_start)
     with subject_of(model, options, ModelOptions, **named) as subject:
-        return CheckReport._of(
-            _core.transitions(subject.arguments, subject.log(log), subject.model._core)
-        )
+        return CheckReport._of(_core.transitions(subject.arguments, subject.log(log)))
 
 
 def accuracy(
@@ -163,8 +161,10 @@ def accuracy(
         raise InputError('say whose values are learnt, as in policy="optimal"')
     named = dict(tolerance=tolerance, share=share, alpha=alpha, beta=beta)
     with subject_of(model, options, SharedOptions, **named) as subject:
-        path = subject.labelled(rows, "rows") or subject.rows_file(rows)
-        return CheckReport._of(_core.accuracy(subject.arguments, path))
+        path = subject.labelled(rows, "rows")
+        by_action = not path and _logs.floats(rows, "rows").ndim == 3
+        source = path or subject.rows(rows, by_action).ravel()
+        return CheckReport._of(_core.accuracy(subject.arguments, source, by_action))
 
 
 def episodes(model: ModelLike, *, estimator: str, **options: Unpack[EstimatorOptions]) -> Listing:
