@@ -30,6 +30,7 @@ install(TARGETS rloracle_all EXPORT rloracleTargets INCLUDES DESTINATION ${CMAKE
 install(TARGETS rloracle)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY golden/schema DESTINATION ${CMAKE_INSTALL_DATADIR}/rloracle)
+install(DIRECTORY golden/vectors/data/ DESTINATION ${CMAKE_INSTALL_DATADIR}/rloracle/vectors)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 

@@ -15,10 +15,10 @@ def main(trial: Trial) -> None:
         matrix[state, state] = 1
         for target, chance in choice.onward.items():
             matrix[state, target] -= fmpq(*(trial.discount * chance).as_integer_ratio())
-    algorithm = {"dixon": "dixon", "default": None}[trial.method]
+    options = {"dixon": {"algorithm": "dixon"}, "default": {}}[trial.method]
     measure(
         trial,
-        lambda: matrix.solve(rewards, algorithm=algorithm),
+        lambda: matrix.solve(rewards, **options),
         lambda values: (residues(int(value.p), int(value.q)) for value in values.entries()),
     )
 
