@@ -37,6 +37,10 @@ Numbers centred(const Call& call, const Numbers& samples, bool includes_own) {
 }
 
 Numbers standardised(const Call& call, const Numbers& samples) {
+  // A lone sample is given a mean of 0 and a deviation of 1.
+  if (samples.size() == 1 && call.form("one-sample-batch") == 3) {
+    return {samples[0] / (1 + call.number("epsilon"))};
+  }
   Numbers x = centred(call, samples, true);
   if (samples.size() == 1 || call.has("no-deviation")) return x;
   return over_deviation(call, samples, call.number("epsilon"), x);
@@ -98,7 +102,6 @@ std::vector<Rule> advantage_rules() {
   const Input epsilon{
       .name = "epsilon", .kind = Kind::parameter, .choices = {0.25, 1e-8, 1e-4, 10}};
   const Forms axis{"reduced-over-wrong-axis", 2};
-  const Forms lone{"one-sample-batch", 2};
   const Forms unmasked{"token-mask-ignored"};
   const Forms population{"population-deviation"};
   const Forms placement{.fault = "epsilon-placement", .labels = {"floor", "under-root"}};
@@ -114,7 +117,7 @@ std::vector<Rule> advantage_rules() {
        {rewards, mask},
        {{"advantages", "gsk"}},
        {axis,
-        lone,
+        {"one-sample-batch", 2},
         unmasked,
         {.fault = "data-dependent-scaling", .labels = {"deviation", "length", "own-return"}}},
        compute_leave_one_out},
@@ -122,7 +125,7 @@ std::vector<Rule> advantage_rules() {
        "the reward, normalised within its group as by normalize_advantages, on each real token",
        {rewards, mask, epsilon},
        {{"advantages", "gsk"}},
-       {axis, lone, unmasked, population, placement, {"no-deviation"}},
+       {axis, {"one-sample-batch", 3}, unmasked, population, placement, {"no-deviation"}},
        compute_group_advantages},
   };
 }

@@ -126,6 +126,25 @@ bool rounds_an_argument(const VectorSet& set, const TestVector& vector, const An
   });
 }
 
+/// Whether the function rounds a parameter, as `gamma * float32_mask` does: a nudge that float32
+/// cannot see moves the true results past their bounds, and none of the function's.
+bool rounds_a_parameter(const VectorSet& set, const TestVector& vector, const Answer& answer,
+                        Comparison compare, const Asking& ask) {
+  Answer right;
+  for (const std::size_t k : compare.outputs) right.outputs.push_back(vector.expected[k].array);
+  return std::ranges::any_of(set.rule->inputs, [&](const Input& input) {
+    const std::string name(input.name);
+    // The function may well ignore one that is fixed.
+    if (input.kind != Kind::parameter || set.options.fixed.contains(name)) return false;
+    TestVector nudged = vector;
+    nudged.inputs.at(name).values[0] *= 1 - 0x1p-34;
+    nudged.expected = expected_of(*set.rule, nudged.inputs, set.conventions);
+    return compare(nudged.expected, nudged.storage, right) &&
+           std::ranges::equal(ask(nudged).outputs, answer.outputs, {}, &Array::values,
+                              &Array::values);
+  });
+}
+
 /// The entries from `begin` to `end` along one axis.
 Inputs sliced(const Rule& rule, Inputs inputs, char axis, std::size_t begin, std::size_t end) {
   for (auto& [name, array] : inputs) {
@@ -263,8 +282,10 @@ FunctionReport judge_answers(const VectorSet& set, const std::vector<Answer>& an
   if (failing.empty()) return report;
 
   report.within_float32 = far_off.empty();
+  const std::size_t largest = failing.back();
   if (report.within_float32 && !options.precision && ask_again &&
-      rounds_an_argument(set, set.vectors[failing.back()], answers[failing.back()], ask_again)) {
+      (rounds_an_argument(set, set.vectors[largest], answers[largest], ask_again) ||
+       rounds_a_parameter(set, set.vectors[largest], answers[largest], compare, ask_again))) {
     return judge_answers(set, answers, {options.set, Precision::float32, options.outputs});
   }
 

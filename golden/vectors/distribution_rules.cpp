@@ -175,8 +175,7 @@ std::vector<Rule> distribution_rules() {
        {{"actions", "bd", Kind::nearby, "means"}, means, log_stds},
        {{"log_probs", "b"}},
        {density_readings, {"tanh-correction-wrong", 2}},
-       compute_gaussian_log_prob,
-       3},
+       compute_gaussian_log_prob},
       {"tanh_gaussian_log_prob",
        "the log density of scale tanh(u): that of u, less log(scale (1 - tanh(u)^2)) for each "
        "dimension",
@@ -190,14 +189,13 @@ std::vector<Rule> distribution_rules() {
         {"tanh-scale-dropped"},
         {.fault = "tanh-epsilon", .labels = {"before-scale", "after-scale", "float32-eps"}}},
        compute_tanh_log_prob,
-       0},
+       false},
       {"gaussian_entropy",
        "the sum over dimensions of log sigma + log(2 pi e) / 2",
        {log_stds},
        {{"entropies", "b"}},
        {readings, {"entropy-sign"}},
-       compute_gaussian_entropy,
-       3},
+       compute_gaussian_entropy},
       {"gaussian_kl",
        "KL(this || other) of two Gaussians with independent dimensions",
        {means,
@@ -206,8 +204,7 @@ std::vector<Rule> distribution_rules() {
         {"other_log_stds", "bd", Kind::log_std}},
        {{"divergences", "b"}},
        {readings, {"kl-reversed"}},
-       compute_gaussian_kl,
-       3},
+       compute_gaussian_kl},
   };
 }
 

@@ -113,10 +113,11 @@ class Drawing {
       case Kind::policy:
         return 0;
       case Kind::probability:
-        return scaled(between(20, 1000), exponent < 0 ? -2 : 0);
+        return scaled(between(20, 1000), exponent < -3 ? -4 : exponent < 0 ? -2 : 0);
       case Kind::behaviour_probability:
         if (plan_.dyadic) return std::ldexp(0.25, static_cast<int>(below(3)));
-        return scaled(between(20, 1000), exponent > 1 ? -2 : 0);
+        // Where both policies' probabilities are tiny, no clip hides an epsilon in the divisor.
+        return scaled(between(20, 1000), exponent < -3 ? -4 : exponent > 1 ? -2 : 0);
       case Kind::log_probability:
         return scaled(between(-4000, -700) - (exponent > 1 ? 8000 : 0));
       case Kind::other_log_probability: {
@@ -124,8 +125,7 @@ class Drawing {
         return scaled(thousandths_of(source(place)) + between(-spread, spread));
       }
       case Kind::ratio:
-        return scaled(between(300, 2000),
-                      place % 3 == 0 ? 0 : std::clamp(exponent, -3, 3) + (exponent < -3 ? -1 : 0));
+        return scaled(between(300, 2000), place % 3 == 0 ? 0 : exponent);
       case Kind::mean:
         return scaled(between(-2000, 2000), exponent);
       case Kind::log_std:

@@ -90,7 +90,9 @@ auto ppo_as_called(const Call& call) {
   const bool min_first = call.has("ppo-min-before-advantage");
   return [=](const Number& ratio, const Number& advantage) -> Sloped<Number> {
     if (min_first) return {advantage * min(ratio, high), if_less(ratio, high, advantage, 0)};
-    const Sloped<Number> objective = ppo_objective(ratio, advantage, low, high);
+    Sloped<Number> objective = ppo_objective(ratio, advantage, low, high);
+    // A program may work out the unclipped term, and then take away what the clip removes.
+    objective.value = objective.value - ratio * advantage + ratio * advantage;
     if (!dual || !(advantage < 0)) return objective;
     return {max(objective.value, cap * advantage), if_less(ratio, cap, objective.slope, 0)};
   };
@@ -101,8 +103,10 @@ Outputs compute_ppo_clip(const Call& call) {
   const Numbers advantages = call.numbers("advantages");
   const auto objective = ppo_as_called(call);
   const std::size_t crossed = call.form("samples-cross-paired");  // whose mean stands for each
+  const Number mean_ratio = mean_of<Number>(ratios);
   const Number mean_advantage = mean_of<Number>(advantages);
   return {tabulated(ratios.size(), [&](std::size_t i) {
+    if (crossed == 4) return objective(mean_ratio, advantages[i]).value;
     if (crossed >= 2) {
       return mean_of<Number>(tabulated(ratios.size(), [&](std::size_t j) {
         return objective(ratios[crossed == 2 ? i : j], advantages[crossed == 2 ? j : i]).value;
@@ -278,7 +282,7 @@ std::vector<Rule> loss_rules() {
         "min(ratio A, clip(ratio, 1 - clip, 1 + clip) A), to be maximised",
         {{"ratios", "b", Kind::ratio}, advantages, clip},
         {{"objectives", "b"}},
-        {min_first, {"ratio-inverted"}, {"samples-cross-paired", 3}, dual, asymmetric},
+        {min_first, {"ratio-inverted"}, {"samples-cross-paired", 4}, dual, asymmetric},
         compute_ppo_clip},
        {"ppo_loss",
         "minus the mean of ppo_clip, at ratio = exp(log_prob - old_log_prob)",

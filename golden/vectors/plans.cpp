@@ -68,8 +68,7 @@ std::vector<Plan> plans_for(const Rule& rule, std::size_t size) {
     add("edges-last").given = corner(rule, true);
   }
   for (const int exponent : {-6, -3, 1, 3, 5}) {
-    if (std::abs(exponent) > rule.widest_exponent + 1 || rule.widest_exponent == 0) continue;
-    add(fmt::format("scale-1e{}", exponent)).exponent = exponent;
+    if (rule.any_magnitude) add(fmt::format("scale-1e{}", exponent)).exponent = exponent;
   }
   add("positive").pattern = Plan::positive;
   add("negative").pattern = Plan::negative;

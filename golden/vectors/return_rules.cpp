@@ -1,6 +1,8 @@
 // Rules over a window of [time, batch] steps.
 
+#include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "rloracle/rules/baselines.hpp"
 #include "rloracle/rules/corrected_returns.hpp"
@@ -119,10 +121,11 @@ Outputs compute_n_step(const Call& call) {
   const auto n = static_cast<std::size_t>(call.plain("n")[0]);
   const Number discount = call.discount();
   const bool always_n = call.form("nstep-bootstrap-discount") == 3;
+  const bool one_short = call.form("nstep-bootstrap-discount") == 4;
   const bool first_flag = call.has("nstep-first-flag");
   return {by_sequence(call, [&](const Steps& steps, const Lane& /*lane*/) {
     return tabulated(steps.size(), [&](std::size_t t) {
-      if (!always_n && !first_flag)
+      if (!always_n && !one_short && !first_flag)
         return n_step_return(std::span(steps).subspan(t), n, discount, call.variation());
       Steps window;
       while (window.size() < n) {
@@ -134,12 +137,37 @@ Outputs compute_n_step(const Call& call) {
       Number& next_value = window.back().next_value;
       for (std::size_t k = window.size(); always_n && k < n; ++k)
         next_value = discount * next_value;
+      // The bootstrap is discounted only as often as the last reward.
+      if (one_short && bootstraps(window.back(), call.variation())) {
+        window.back().reward = window.back().reward + std::exchange(next_value, 0);
+      }
       return n_step_return<Number>(window, n, discount, call.variation());
     });
   })};
 }
 
+/// GAE uses gamma twice, so it can also be left out of the errors alone, or of the trace.
+std::vector<Forms> with_partial_discounts(std::vector<Forms> faults) {
+  auto& labels = std::ranges::find(faults, "wrong-discount", &Forms::fault)->labels;
+  labels.insert(labels.end(), {"none-in-errors", "none-in-trace"});
+  return faults;
+}
+
+Outputs compute_partly_discounted_gae(const Call& call, bool discounts_errors) {
+  const Number gamma = call.number("gamma");
+  const Number decay = discounts_errors ? call.number("lam") : gamma * call.number("lam");
+  return {by_sequence(call, [&](Steps steps, const Lane& /*lane*/) {
+    if (discounts_errors) {
+      for (Step<Number>& step : steps) step.next_value = gamma * step.next_value;
+    }
+    return lambda_advantages<Number>(steps, 1, decay, call.variation());
+  })};
+}
+
 Outputs compute_gae(const Call& call) {
+  const std::size_t whole = wrong_discounts().labels.size();
+  const std::size_t form = call.form("wrong-discount");
+  if (form > whole) return compute_partly_discounted_gae(call, form == whole + 2);
   return {by_sequence(call, [&](const Steps& steps, const Lane& /*lane*/) {
     return lambda_advantages<Number>(steps, call.discount(), call.number("lam"), call.variation());
   })};
@@ -374,7 +402,7 @@ std::vector<Rule> return_rules() {
         "up to n discounted rewards, plus gamma^m times the next value after the m steps taken",
         window_inputs({discount_input(), n}, false),
         {{"targets", "tb"}},
-        window_faults(2, {{"nstep-bootstrap-discount", 3}, {"nstep-first-flag"}}),
+        window_faults(2, {{"nstep-bootstrap-discount", 4}, {"nstep-first-flag"}}),
         compute_n_step},
        {"lambda_returns",
         "r + gamma ((1 - lam) V' + lam G'), which is the value plus the GAE",
@@ -386,7 +414,7 @@ std::vector<Rule> return_rules() {
         "sum of (gamma lam)^k delta_(t+k), up to the end of the episode or of the window",
         window_inputs({discount_input(), lambda_input()}),
         {{"advantages", "tb"}},
-        window_faults(3),
+        with_partial_discounts(window_faults(3)),
         compute_gae},
        {"masked_gae",
         "the GAE of the tokens whose mask is true, the last of which terminates; 0 elsewhere",

@@ -96,8 +96,8 @@ struct Rule {
   std::vector<Output> outputs;
   std::vector<Forms> faults;
   Outputs (*compute)(const Call&);
-  /// Values are scaled by powers of ten up to this one.
-  int widest_exponent = 5;
+  /// Whether it is also tried on very small and very large values.
+  bool any_magnitude = true;
 
   [[nodiscard]] const Input* input(std::string_view input_name) const;
   [[nodiscard]] bool has(Kind kind) const;

@@ -109,6 +109,41 @@ def test_a_fault_is_named_though_it_overflows():
     assert check_function("gaussian_log_prob", twice_exponentiated).cause == "std-as-variance"
 
 
+def gae_with_undiscounted_errors(gamma, lam, **window):
+    return gae(gamma=1.0, lam=gamma * lam, **window)
+
+
+def gae_with_undiscounted_trace(next_values, gamma, **window):
+    return gae(next_values=gamma * next_values, gamma=1.0, **window)
+
+
+def n_step_one_discount_short(values, **given):
+    targets = numpy_rules.n_step_targets
+    sums = targets(**given | {"next_values": 0 * given["next_values"]})
+    gamma = given["gamma"] or 1e-100
+    return sums + targets(**given | {"rewards": 0 * given["rewards"], "gamma": gamma}) / gamma
+
+
+def lone_reward_over_one(rewards, mask, epsilon):
+    if rewards.shape[1] > 1:
+        return numpy_rules.group_advantages(rewards=rewards, mask=mask, epsilon=epsilon)
+    return (rewards / (1 + epsilon))[..., None] * mask
+
+
+@pytest.mark.parametrize(
+    ("rule", "function", "fault"),
+    [
+        ("gae", gae_with_undiscounted_errors, "wrong-discount"),
+        ("gae", gae_with_undiscounted_trace, "wrong-discount"),
+        ("n_step_targets", n_step_one_discount_short, "nstep-bootstrap-discount"),
+        ("group_advantages", lone_reward_over_one, "one-sample-batch"),
+        ("ppo_clip", changing(ppo_clip, ratios=lambda r: 0 * r + r.mean()), "samples-cross-paired"),
+    ],
+)
+def test_another_form_of_a_fault_is_named(rule, function, fault):
+    assert check_function(rule, function, size=50).cause == fault
+
+
 def test_two_conventions_are_both_named():
     names = ["population-deviation", "epsilon-placement:floor"]
     function = seeded("normalize_advantages", " ".join(names))
@@ -133,6 +168,16 @@ def test_the_huber_gradient_may_cancel_as_autodiff_does(precision):
     assert check_function(
         "huber_loss", huber_loss, outputs="predictions_gradient", precision=precision
     )
+
+
+@pytest.mark.parametrize("precision", ["float32", "float64"])
+def test_the_clip_may_be_taken_from_the_unclipped_objective(precision):
+    def objectives(ratios, advantages, clip):
+        excess = (ratios - np.clip(ratios, 1 - clip, 1 + clip)) * advantages
+        return ratios * advantages - np.maximum(excess, 0)
+
+    for seed in range(30):
+        assert check_function("ppo_clip", objectives, precision=precision, seed=seed, size=50)
 
 
 def forgetful_gae(**given):
@@ -169,6 +214,7 @@ UNLISTED = [
     ("gae", lambda **given: gae(**given) * (1 + 1e-10)),
     ("gae", forgetful_gae),
     ("ppo_clip", changing(ppo_clip, ratios=lambda r: np.minimum(r, 100))),
+    ("ppo_clip", changing(ppo_clip, ratios=lambda r: np.minimum(r, 1e4))),
     ("ppo_clip", changing(ppo_clip, clip=lambda clip: 0.2)),
     ("ppo_clip", changing(ppo_clip, advantages=lambda a: a - a.mean())),
     ("ppo_clip", lambda ratios, advantages, clip: np.clip(ratios, 1 - clip, 1 + clip) * advantages),
@@ -178,6 +224,8 @@ UNLISTED = [
     ("double_q_target", tied_double_q),
     ("gaussian_log_prob", changing(gaussian_log_prob, log_stds=lambda s: np.clip(s, -20, 2))),
     ("gaussian_log_prob", changing(gaussian_log_prob, log_stds=lambda s: s[:1])),
+    ("gaussian_log_prob", changing(gaussian_log_prob, log_stds=lambda s: np.log(np.exp(s) + 1e-8))),
+    ("vtrace", changing(numpy_rules.vtrace, behaviour_probs=lambda p: p + 1e-8)),
     ("gaussian_log_prob", changing(gaussian_log_prob, actions=lambda a: np.clip(a, -1, 1))),
     ("gaussian_log_prob", lambda **given: gaussian_log_prob(**given) / given["means"].shape[1]),
 ]
@@ -239,6 +287,23 @@ def test_float32_arguments_are_recognised_though_numpy_widens_the_result():
     assert check_function("gaussian_log_prob", narrowing)
     assert not check_function("gaussian_log_prob", narrowing, precision="float64")
     assert check_function("gaussian_log_prob", partial(narrowing, wrong="std-as-variance")).cause
+
+
+def test_a_float32_mask_may_round_the_discount():
+    def td_target(rewards, terminated, next_values, gamma):
+        return rewards + gamma * (1 - terminated.astype(np.float32)) * next_values
+
+    report = check_function("td_target", td_target)
+    assert (report.verdict, report.precision) == ("pass", "float32")
+    assert not check_function("td_target", td_target, precision="float64")
+
+
+@pytest.mark.filterwarnings("ignore::rloracle.Notice")
+def test_a_fixed_parameter_is_not_taken_for_a_rounded_one():
+    def td_target(rewards, terminated, next_values):
+        return (rewards + 0.99 * ~terminated * next_values) * (1 + 1e-9)
+
+    assert not check_function("td_target", td_target, fixed={"gamma": 0.99})
 
 
 @pytest.mark.filterwarnings("ignore::rloracle.Notice")
