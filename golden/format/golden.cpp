@@ -149,6 +149,8 @@ void read_certificate(const JsonValue& json, Golden& golden) {
   }
 }
 
+}  // namespace
+
 Golden golden_from_json(const JsonValue& root) {
   require_known_format(root);
   Golden golden;
@@ -175,8 +177,6 @@ Golden golden_from_json(const JsonValue& root) {
   read_certificate(root.at("certificate"), golden);
   return golden;
 }
-
-}  // namespace
 
 Golden parse_golden(std::string_view text, const std::string& name) {
   return golden_from_json(JsonValue::parse(text, name));

@@ -12,6 +12,8 @@
 
 namespace rloracle {
 
+class JsonValue;
+
 /// A number as a file gives it: within [lower, upper] / denominator, which is positive. It is not
 /// put in lowest terms, since that would cost more than proving it.
 struct StatedNumber {
@@ -91,5 +93,6 @@ struct Golden {
 /// Throws InputError if the text is malformed. `name` begins each message.
 [[nodiscard]] Golden parse_golden(std::string_view text, const std::string& name);
 [[nodiscard]] Golden read_golden(const std::filesystem::path& path);
+[[nodiscard]] Golden golden_from_json(const JsonValue& root);
 
 }  // namespace rloracle

@@ -1,18 +1,8 @@
 #include "rloracle/harness/task.hpp"
 
+#include "rloracle/judge/subject.hpp"
+
 namespace rloracle {
-namespace {
-
-std::vector<double> action_chances(const Mdp& mdp, const Policy& policy) {
-  const std::size_t width = mdp.actions().size();
-  std::vector<double> chances(mdp.state_count() * width);
-  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
-    chances[mdp.state_of(pair) * width + mdp.action_of(pair)] = to_double(policy[pair]);
-  }
-  return chances;
-}
-
-}  // namespace
 
 Task task_of(const Experiment& experiment, const Policy& acting, bool initial_by_action) {
   const Mdp& mdp = *experiment.mdp;

@@ -9,12 +9,11 @@ namespace rloracle {
 namespace {
 
 void write_action_chances(JsonWriter& json, const Mdp& mdp, const Policy& policy) {
+  const std::vector<double> chances = action_chances(mdp, policy);
+  const std::size_t width = mdp.actions().size();
   json.begin_array();
   for (Index state = 0; state < mdp.state_count(); ++state) {
-    std::vector<double> chances(mdp.actions().size());
-    for (const Index pair : mdp.pairs(state))
-      chances[mdp.action_of(pair)] = to_double(policy[pair]);
-    json.array(chances);
+    json.array(std::span(chances).subspan(state * width, width));
   }
   json.end_array();
 }

@@ -8,10 +8,8 @@ namespace rloracle {
 namespace {
 
 WorstEntry worst_expectation(const ExpectationReport& report, const ExpectationCheck& check) {
-  const Mdp& mdp = *check.experiment().mdp;
-  if (!is_gradient(check.rule())) return {report.worst, {}, report.expected, report.observed};
-  return {mdp.state_of(report.worst), mdp.action_of(report.worst), report.expected,
-          report.observed};
+  return column_entry(*check.experiment().mdp, check.estimator().shape, report.worst,
+                      report.expected, report.observed);
 }
 
 std::string likeness_text(const ExpectationReport& report) {

@@ -4,6 +4,12 @@
 
 namespace rloracle {
 
+WorstEntry column_entry(const Mdp& mdp, Shape shape, Index column, double expected,
+                        double observed) {
+  if (shape != Shape::by_pair) return {column, {}, expected, observed};
+  return {mdp.state_of(column), mdp.action_of(column), expected, observed};
+}
+
 std::string describe_entry(const Mdp& mdp, Index state, std::optional<Index> action) {
   return fmt::format("state {}{}", quoted_text(mdp.states()[state]),
                      action ? ", action " + quoted_text(mdp.actions()[*action]) : "");

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "rloracle/core/quantity.hpp"
 #include "rloracle/io/json_writer.hpp"
 #include "rloracle/judge/judgement.hpp"
 #include "rloracle/statistics/mean_test.hpp"
@@ -17,6 +18,10 @@ struct WorstEntry {
   double expected;
   double observed;
 };
+
+/// The entry of a column, which is a state or a pair.
+[[nodiscard]] WorstEntry column_entry(const Mdp& mdp, Shape shape, Index column, double expected,
+                                      double observed);
 
 /// "state 'a'" or "state 'a', action 'b'".
 [[nodiscard]] std::string describe_entry(const Mdp& mdp, Index state, std::optional<Index> action);

@@ -2,11 +2,12 @@
 
 #include <cmath>
 
+#include "rloracle/cases/generators.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/mdp_builder.hpp"
 #include "rloracle/judge/estimators.hpp"
-#include "rloracle/judge/reachable_pairs.hpp"
 #include "rloracle/solve/solve.hpp"
+#include "rloracle/values/reachable_pairs.hpp"
 
 namespace rloracle {
 namespace {
@@ -108,16 +109,6 @@ Mdp model_as_learnt(const Experiment& experiment, const LearningGoal& goal, cons
   return std::move(builder).build();
 }
 
-Policy epsilon_greedy_policy(const Mdp& mdp, const std::vector<Index>& chosen,
-                             const Rational& epsilon) {
-  std::vector<Rational> shares(mdp.pair_count());
-  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
-    const Index state = mdp.state_of(pair);
-    shares[pair] = epsilon / mdp.pairs(state).size() + (chosen[state] == pair ? 1 - epsilon : 0);
-  }
-  return {mdp, shares};
-}
-
 }  // namespace
 
 std::vector<bool> updated_pairs(const Experiment& experiment, const LearningGoal& goal) {
@@ -149,7 +140,9 @@ std::vector<double> fixed_point(const Experiment& experiment, const LearningGoal
                                        : solve(model_as_learnt(experiment, goal, acting), question);
     if (follows_result && solution.control->chosen != chosen) {
       chosen = solution.control->chosen;
-      acting = epsilon_greedy_policy(*experiment.mdp, chosen, experiment.exploration);
+      const Mdp& mdp = *experiment.mdp;
+      const auto is_chosen = [&](Index pair) { return chosen[mdp.state_of(pair)] == pair; };
+      acting = favouring(mdp, is_chosen, experiment.exploration);
       continue;
     }
     std::vector<double> values;

@@ -13,11 +13,9 @@ namespace rloracle {
 namespace {
 
 WorstEntry worst_column(const RowReport& report, const Mdp& mdp) {
-  const Index column = report.terms.columns[report.test.worst];
-  const bool by_pair = report.terms.shape == Shape::by_pair;
-  return {by_pair ? mdp.state_of(column) : column,
-          by_pair ? std::optional(mdp.action_of(column)) : std::nullopt,
-          report.terms.expected[report.test.worst].mean, report.test.observed_mean};
+  const RowTerms& terms = report.terms;
+  return column_entry(mdp, terms.shape, terms.columns[report.test.worst],
+                      terms.expected[report.test.worst].mean, report.test.observed_mean);
 }
 
 std::string shape_text(const RowTerms& terms) {

@@ -15,13 +15,14 @@
 namespace rloracle {
 namespace {
 
-bool is_golden_file(const std::string& path) {
+std::optional<Golden> golden_in(const std::string& path) {
   InputFile file(path);
-  if (!file.holds_json()) return false;
+  if (!file.holds_json()) return std::nullopt;
   const JsonValue json = JsonValue::read(std::move(file));
-  if (!json.is_object()) return false;
-  const std::optional<JsonValue> format = json.find("format");
-  return format && format->is_string() && format->string() == golden_format_name;
+  const std::optional<JsonValue> format = json.is_object() ? json.find("format") : std::nullopt;
+  if (!format || !format->is_string() || format->string() != golden_format_name)
+    return std::nullopt;
+  return golden_from_json(json);
 }
 
 Policy stated_policy(const Golden& golden, Notices& notices) {
@@ -88,8 +89,9 @@ Model load_subject(const std::string& name_or_path, std::string_view default_pro
   if (!std::filesystem::is_regular_file(name_or_path, ignored)) {
     return name_or_path == "probe" ? load_case(default_probe) : load_model(name_or_path, notices);
   }
-  if (!is_golden_file(name_or_path)) return load_model(name_or_path, notices);
-  Golden golden = read_golden(name_or_path);
+  std::optional<Golden> found = golden_in(name_or_path);
+  if (!found) return load_model(name_or_path, notices);
+  Golden& golden = *found;
   Settings probe = golden.model.probe.value_or(Settings{});
   probe.policy = stated_policy(golden, notices);
   if (golden.question.horizon) probe.time_limit = golden.question.horizon;
@@ -143,6 +145,15 @@ std::optional<double> probe_tolerance(const Model& model, const Estimator& estim
   const auto found = model.probe->tolerance.find(estimator.name);
   if (found == model.probe->tolerance.end()) return std::nullopt;
   return to_double(found->second);
+}
+
+std::vector<double> action_chances(const Mdp& mdp, const Policy& policy) {
+  const std::size_t width = mdp.actions().size();
+  std::vector<double> chances(mdp.state_count() * width);
+  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
+    chances[mdp.state_of(pair) * width + mdp.action_of(pair)] = to_double(policy[pair]);
+  }
+  return chances;
 }
 
 std::vector<Index> usual_columns(const Estimator& estimator, const Mdp& mdp) {

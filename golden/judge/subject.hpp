@@ -28,6 +28,9 @@ void declare_convention(Experiment& experiment, std::string_view name, Parts par
 /// The ε that the model's probe sets for this estimator.
 [[nodiscard]] std::optional<double> probe_tolerance(const Model& model, const Estimator& estimator);
 
+/// The policy in doubles, by state * actions + action.
+[[nodiscard]] std::vector<double> action_chances(const Mdp& mdp, const Policy& policy);
+
 /// Every pair, or every state with actions.
 [[nodiscard]] std::vector<Index> usual_columns(const Estimator& estimator, const Mdp& mdp);
 /// As in the header of a file of rows.

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
-#include "rloracle/judge/reachable_pairs.hpp"
+#include "rloracle/values/reachable_pairs.hpp"
 
 namespace rloracle {
 

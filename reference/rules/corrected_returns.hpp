@@ -10,12 +10,6 @@
 // every sum, and bootstraps unless it terminates.
 namespace rloracle {
 
-template <class Scalar>
-[[nodiscard]] bool ends_sum(std::span<const Step<Scalar>> steps, std::size_t t,
-                            const Variation& variation) {
-  return t + 1 == steps.size() || cuts(steps[t], variation.returns_run_past, variation);
-}
-
 /// G_t for each t: eq. 3.9.
 template <class Scalar>
 [[nodiscard]] std::vector<Scalar> discounted_returns(std::span<const Step<Scalar>> steps,

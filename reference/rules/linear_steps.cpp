@@ -108,7 +108,7 @@ class LinearRunBuilder {
   [[nodiscard]] LinearStep step_for(const Experience& now, const Rational& chance,
                                     const Rational& reward) const {
     LinearStep step{chance, entry_of(now.from), reward};
-    step.resets_clock = now.terminated || now.truncated;
+    step.resets_clock = now.ends();
     if (!bootstraps(now, variation_)) return step;
     const Choice& source = bootstrap_source(now, variation_);
     if (!by_action() || reads_action()) {
@@ -124,7 +124,7 @@ class LinearRunBuilder {
   /// Adds the step, for every way in which the run goes on after it.
   void add(Experience now, const Rational& chance, const Rational& reward,
            std::vector<LinearStep>& steps) {
-    const bool ends = now.terminated || now.truncated;
+    const bool ends = now.ends();
     now.resumed = now.next;
     if (!ends || variation_.learns_from_reset_step) {
       steps.push_back(step_for(now, chance, reward));

@@ -18,6 +18,12 @@ template <class Scalar>
   return terminated || (step.truncated && runs_past == RunsPast::no_end);
 }
 
+template <class Scalar>
+[[nodiscard]] bool ends_sum(std::span<const Step<Scalar>> steps, std::size_t t,
+                            const Variation& variation) {
+  return t + 1 == steps.size() || cuts(steps[t], variation.returns_run_past, variation);
+}
+
 /// Eq. 7.1, for the first of the steps.
 template <class Scalar>
 [[nodiscard]] Scalar n_step_return(std::span<const Step<Scalar>> steps, std::size_t n,
@@ -27,8 +33,7 @@ template <class Scalar>
   for (std::size_t k = 0;; ++k) {
     sum = sum + weight * steps[k].reward;
     weight = weight * discount;
-    const bool is_last = k + 1 == n || k + 1 == steps.size();
-    if (!is_last && !cuts(steps[k], variation.returns_run_past, variation)) continue;
+    if (k + 1 != n && !ends_sum(steps, k, variation)) continue;
     if (!bootstraps(steps[k], variation)) return sum;
     if (variation.bootstrap_weight == BootstrapWeight::discount) weight = discount;
     if (variation.bootstrap_weight == BootstrapWeight::one) weight = Scalar(1);
@@ -44,7 +49,7 @@ template <class Scalar>
   std::vector<Scalar> advantages(steps.size(), Scalar(0));
   for (std::size_t t = steps.size(); t-- > 0;) {
     advantages[t] = td_error(steps[t], discount, variation);
-    if (t + 1 == steps.size() || cuts(steps[t], variation.returns_run_past, variation)) continue;
+    if (ends_sum(steps, t, variation)) continue;
     advantages[t] = advantages[t] + discount * lambda * advantages[t + 1];
   }
   return advantages;

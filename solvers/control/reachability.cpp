@@ -164,7 +164,7 @@ std::vector<bool> never_ending(const Choices& choices, const Graph& successors,
     ends[state] = chosen[state] == no_index || choices.may_end[chosen[state]];
     if (chosen[state] != no_index) taken[chosen[state]] = true;
   }
-  mark_reachable(reversed(state_graph(choices, successors, taken), choices.state_count()), ends);
+  mark_reachable(state_predecessors(choices, successors, taken), ends);
   ends.flip();
   return ends;
 }
@@ -172,7 +172,7 @@ std::vector<bool> never_ending(const Choices& choices, const Graph& successors,
 void mark_states_leading_to(const Choices& choices, const Graph& successors,
                             std::vector<bool>& marked) {
   const std::vector<bool> all(choices.may_end.size(), true);
-  mark_reachable(reversed(state_graph(choices, successors, all), choices.state_count()), marked);
+  mark_reachable(state_predecessors(choices, successors, all), marked);
 }
 
 }  // namespace rloracle::control

@@ -85,10 +85,13 @@ class TotalReward {
   /// nothing, in a state where `may_settle` holds.
   [[nodiscard]] std::vector<Index> settling_policy(const std::vector<bool>& allowed,
                                                    const std::vector<bool>& may_settle) const {
+    // Without such a loop there is nowhere to settle, so any progress ends surely.
     std::vector<Index> chosen =
-        choose_sure_end(whole_.choices, whole_.transitions.pattern(), allowed);
-    if (quotient_.loops.empty()) return chosen;
+        quotient_.loops.empty()
+            ? std::vector<Index>(mdp_.state_count(), no_index)
+            : choose_sure_end(whole_.choices, whole_.transitions.pattern(), allowed);
     choose_toward_end(whole_.choices, whole_.transitions.pattern(), allowed, chosen);
+    if (quotient_.loops.empty()) return chosen;
     for (const Index pair : marked_indices(quotient_.loops.stays)) {
       const Index state = mdp_.state_of(pair);
       if (may_settle[state] && chosen[state] == no_index) chosen[state] = pair;

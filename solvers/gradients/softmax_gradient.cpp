@@ -7,26 +7,10 @@
 #include "rloracle/core/errors.hpp"
 #include "rloracle/values/horizon.hpp"
 #include "rloracle/values/matrices.hpp"
+#include "rloracle/values/reachable_pairs.hpp"
 
 namespace rloracle {
 namespace {
-
-/// The states that an episode can be in at one of its first `horizon` steps.
-std::vector<bool> reached_within(const Graph& successors, const StateDistribution& start,
-                                 std::size_t horizon) {
-  std::vector<bool> reached(start.size());
-  for (Index state = 0; state < start.size(); ++state) reached[state] = start[state] != 0;
-  std::vector<Index> front = marked_indices(reached);
-  for (std::size_t step = 1; step < horizon && !front.empty(); ++step) {
-    for (const Index state : std::exchange(front, {})) {
-      for (const Index next : successors[state]) {
-        if (!reached[next]) front.push_back(next);
-        reached[next] = true;
-      }
-    }
-  }
-  return reached;
-}
 
 /// By pair: its advantage, averaged over the visits. Empty if a visit is not proven positive.
 std::optional<EnclosureVector> mean_advantages(const Mdp& mdp, const Policy& policy,
@@ -109,8 +93,11 @@ EnclosureVector softmax_gradient_within(const Mdp& mdp, const Policy& policy,
 EnclosureVector natural_gradient_within(const Mdp& mdp, const Policy& policy,
                                         const Rational& discount, const StateDistribution& start,
                                         std::size_t horizon, const Accuracy& accuracy) {
-  const std::vector<bool> visited = reached_within(
-      state_transitions(mdp, policy, discount).pattern(), start, discount == 0 ? 1 : horizon);
+  std::vector<bool> visited(mdp.state_count());
+  for (const Index pair :
+       marked_indices(reachable_pairs(mdp, policy, start, discount == 0 ? 1 : horizon))) {
+    visited[mdp.state_of(pair)] = true;
+  }
   // It divides by occupancies however small, so it adds bits until the quotients are narrow.
   for (long extra_bits = 64;; extra_bits *= 4) {
     const Accuracy finer = accuracy.finer(extra_bits);

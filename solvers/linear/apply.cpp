@@ -29,9 +29,8 @@ struct Uniformity {
     }
   }
 
-  /// No numerator is longer.
+  /// The length of the longest numerator, if that has at most two limbs.
   [[nodiscard]] long bits() const {
-    if (limbs > 2) return 64 * static_cast<long>(limbs);
     return static_cast<long>(limbs == 2 ? 64 + std::bit_width(high_bits)
                                         : std::bit_width(low_bits));
   }

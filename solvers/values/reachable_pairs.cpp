@@ -1,4 +1,4 @@
-#include "rloracle/judge/reachable_pairs.hpp"
+#include "rloracle/values/reachable_pairs.hpp"
 
 namespace rloracle {
 
