@@ -1,0 +1,38 @@
+#pragma once
+
+#include "rloracle/cli/methods/method.hpp"
+
+namespace rloracle::cli {
+
+// Each is defined in the file of its name.
+
+// policies
+
+// linear values
+
+// continuous actions
+
+// rollouts
+
+// action values
+
+// games
+
+/// In the order of --help.
+inline std::vector<Method> all_methods() {
+  return {
+      // policies
+
+      // linear values
+
+      // continuous actions
+
+      // rollouts
+
+      // action values
+
+      // games
+  };
+}
+
+}  // namespace rloracle::cli
