@@ -33,6 +33,8 @@ inline constexpr Parts next_action = 1U << 10;
 /// Bootstraps from the mean under an ε-greedy policy.
 inline constexpr Parts expectation = 1U << 11;
 inline constexpr Parts two_tables = 1U << 12;
+/// Follows the gradient of the estimate in its weights, and not that of the target.
+inline constexpr Parts semi_gradient = 1U << 13;
 /// Multiplies each of several scores by its own weight.
 inline constexpr Parts weighted_scores = 1U << 20;
 }  // namespace part

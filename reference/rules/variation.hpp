@@ -51,6 +51,9 @@ struct Variation {
   bool cuts_trace_on_own_action = false;
   bool applies_ratio_twice = false;
 
+  // in learners of weights
+  bool differentiates_target = false;
+
   // in policy gradients
   bool actor_loss_moves_critic = false;
   bool drops_step_discount = false;
