@@ -40,6 +40,10 @@ inline constexpr unsigned lambda = 8;
 inline constexpr unsigned epsilon = 16;
 inline constexpr unsigned behaviour = 32;
 inline constexpr unsigned group_size = 64;
+/// Their number, and the entropy bonus.
+inline constexpr unsigned rollouts = 256;
+/// The clip, and the new policy.
+inline constexpr unsigned clip = 512;
 }  // namespace takes
 
 /// An estimator that the mean test can judge.
@@ -66,6 +70,7 @@ struct Estimator {
 /// The declarations, each in the file of its name.
 [[nodiscard]] std::span<const Estimator> episode_estimators();
 [[nodiscard]] std::span<const Estimator> table_estimators();
+[[nodiscard]] std::span<const Estimator> rollout_estimators();
 
 [[nodiscard]] std::span<const Estimator> estimators();
 /// Throws InputError, listing the names, for an unknown one.

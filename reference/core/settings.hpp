@@ -24,6 +24,11 @@ struct Settings {
   std::optional<Rational> step_size;
   std::optional<Rational> lambda;
   std::optional<Rational> epsilon;
+  // Of A2C and PPO.
+  std::optional<std::size_t> rollouts;
+  std::optional<Policy> new_policy;
+  std::optional<Rational> clip;
+  std::optional<Rational> entropy;
   /// An initial or frozen table by state, terminal states included; or empty.
   std::vector<Rational> values;
   /// The same by state * actions + action, and the other table of double Q-learning.

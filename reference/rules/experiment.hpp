@@ -49,6 +49,16 @@ struct Experiment {
   /// The episodes in one row, for estimators that pool or compare several.
   std::size_t group_size = 2;
   Coding coding;
+  /// If a run is made of rollouts of `lookahead` steps each, how many.
+  std::optional<std::size_t> rollouts;
+  /// Where PPO's objective is differentiated, while `policy` acts; by default at `policy`.
+  std::optional<Policy> new_policy;
+  /// PPO clips ratios to within this of 1.
+  Rational clip = fraction(1, 5);
+  /// The coefficient of the entropy bonus.
+  Rational entropy;
+  /// Taken from every advantage, as by centring them in a large batch.
+  Rational advantage_shift;
 
   [[nodiscard]] Rational entry(std::size_t i) const {
     return table.empty() ? Rational(0) : table[i];

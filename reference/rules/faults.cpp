@@ -42,6 +42,9 @@ std::vector<Experiment> with_fault(const Experiment& experiment, const Fault& fa
     for (const auto vary : {fault.vary, fault.vary_otherwise, fault.vary_thirdly}) {
       if (vary != nullptr) vary(forms.emplace_back(experiment).variation);
     }
+    if (experiment.rollouts && fault.vary_in_rollouts != nullptr) {
+      fault.vary_in_rollouts(forms.emplace_back(experiment).variation);
+    }
   } else {
     for (const Rational& discount : other_discounts(experiment.discount)) {
       forms.emplace_back(experiment).discount = discount;

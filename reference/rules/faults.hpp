@@ -35,6 +35,9 @@ inline constexpr Parts expectation = 1U << 11;
 inline constexpr Parts two_tables = 1U << 12;
 /// Follows the gradient of the estimate in its weights, and not that of the target.
 inline constexpr Parts semi_gradient = 1U << 13;
+inline constexpr Parts entropy_bonus = 1U << 15;
+/// PPO's clip of the ratio.
+inline constexpr Parts clip = 1U << 16;
 /// Multiplies each of several scores by its own weight.
 inline constexpr Parts weighted_scores = 1U << 20;
 }  // namespace part
@@ -71,6 +74,8 @@ struct Fault {
   /// Another form that the same fault takes.
   void (*vary_otherwise)(Variation&) = nullptr;
   void (*vary_thirdly)(Variation&) = nullptr;
+  /// A form that it takes only in a run of rollouts.
+  void (*vary_in_rollouts)(Variation&) = nullptr;
   /// Of a convention with several forms: what follows its name and a colon, to declare each.
   std::array<std::string_view, 3> form_names;
 };

@@ -64,6 +64,11 @@ struct Variation {
   bool centres_along_time = false;
   LoneSample lone_sample = LoneSample::as_stated;
 
+  // in rollouts
+  bool ends_rollout_on_current_state = false;
+  bool penalises_entropy = false;
+  bool takes_minimum_of_ratios = false;
+
   friend bool operator==(const Variation&, const Variation&) = default;
 };
 
