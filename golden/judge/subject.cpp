@@ -9,7 +9,6 @@
 #include "rloracle/format/layout.hpp"
 #include "rloracle/io/json_value.hpp"
 #include "rloracle/judge/findings.hpp"
-#include "rloracle/rules/named.hpp"
 #include "rloracle/solve/solve.hpp"
 
 namespace rloracle {
@@ -123,21 +122,11 @@ Experiment experiment_of(const Model& model, TableUse use, const Settings& given
 }
 
 void declare_convention(Experiment& experiment, std::string_view name, Parts parts) {
-  const std::size_t colon = name.find(':');
-  const Fault& fault = fault_named(name.substr(0, colon), parts);
+  const Fault& fault = fault_named(name.substr(0, name.find(':')), parts);
   if (!fault.convention) {
     throw InputError(fmt::format("{} is a fault, not a convention. {}", fault.name, fault.remedy));
   }
-  const std::array forms = {fault.vary, fault.vary_otherwise, fault.vary_thirdly};
-  std::size_t form = 0;
-  if (colon != std::string_view::npos) {
-    if (fault.form_names[0].empty()) {
-      throw InputError(fmt::format("{} has no named forms; leave out the colon", fault.name));
-    }
-    form = named(std::views::iota(0U, 3U), name.substr(colon + 1), "form of this convention",
-                 [&](unsigned i) { return fault.form_names[i]; });
-  }
-  forms[form](experiment.variation);
+  experiment = with_named_fault(experiment, name, parts);
 }
 
 std::optional<double> probe_tolerance(const Model& model, const Estimator& estimator) {

@@ -17,6 +17,21 @@ struct Coding {
   bool last_of_ties = false;
 };
 
+/// The settings of DQN.
+struct MinibatchSettings {
+  std::size_t batch_size = 4;
+  /// The transitions that the ring buffer holds.
+  std::size_t buffer_size = 100;
+  /// The updates between two refreshes of the target copy.
+  std::size_t target_every = 5;
+  /// The updates before the first refresh, if that is known: at most `target_every`.
+  std::optional<std::size_t> first_refresh;
+  /// The share of the way to the online values that a refresh moves the copy.
+  Rational polyak = 1;
+  /// The δ of the Huber loss; without it the loss is squared.
+  std::optional<Rational> huber_delta;
+};
+
 /// Everything that decides the distribution of an estimator's output. Samplers, exact moments and
 /// replay all take one, and each reads the settings that concern it.
 struct Experiment {
@@ -49,6 +64,7 @@ struct Experiment {
   /// The episodes in one row, for estimators that pool or compare several.
   std::size_t group_size = 2;
   Coding coding;
+  MinibatchSettings minibatches;
   /// If a run is made of rollouts of `lookahead` steps each, how many.
   std::optional<std::size_t> rollouts;
   /// Where PPO's objective is differentiated, while `policy` acts; by default at `policy`.

@@ -25,7 +25,8 @@ std::vector<const Fault*> faults_of(Parts parts) {
   std::vector<const Fault*> faults;
   for (const std::span<const Fault> family : {learner_faults(), episode_faults()}) {
     for (const Fault& fault : family) {
-      if ((fault.parts & ~parts) == 0) faults.push_back(&fault);
+      const bool is_spared = (fault.unless & parts) != 0 && parts != ~Parts{0};
+      if ((fault.parts & ~parts) == 0 && !is_spared) faults.push_back(&fault);
     }
   }
   return faults;
@@ -51,6 +52,19 @@ std::vector<Experiment> with_fault(const Experiment& experiment, const Fault& fa
     }
   }
   return forms;
+}
+
+Experiment with_named_fault(const Experiment& experiment, std::string_view name, Parts parts) {
+  const std::size_t colon = name.find(':');
+  const Fault& fault = fault_named(name.substr(0, colon), parts);
+  const std::vector<Experiment> forms = with_fault(experiment, fault);
+  if (colon == std::string_view::npos) return forms.front();
+  if (fault.form_names[0].empty()) {
+    throw InputError(fmt::format("{} has no named forms; leave out the colon", fault.name));
+  }
+  return forms[named(std::views::iota(std::size_t{0}, forms.size()), name.substr(colon + 1),
+                     fault.convention ? "form of this convention" : "form of this fault",
+                     [&](std::size_t i) { return fault.form_names[i]; })];
 }
 
 }  // namespace rloracle

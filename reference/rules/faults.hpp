@@ -38,6 +38,8 @@ inline constexpr Parts semi_gradient = 1U << 13;
 inline constexpr Parts entropy_bonus = 1U << 15;
 /// PPO's clip of the ratio.
 inline constexpr Parts clip = 1U << 16;
+/// Descends a loss on minibatches from a replay buffer, with a target copy.
+inline constexpr Parts minibatch = 1U << 18;
 /// Multiplies each of several scores by its own weight.
 inline constexpr Parts weighted_scores = 1U << 20;
 }  // namespace part
@@ -62,6 +64,8 @@ inline constexpr Traits masked_entry = 64;
 struct Fault {
   std::string_view name;
   Parts parts = 0;
+  /// It does not concern an estimator that has one of these.
+  Parts unless = 0;
   Traits needs = 0;
   /// A legitimate choice, which is wrong only if it was not declared.
   bool convention = false;
@@ -76,7 +80,7 @@ struct Fault {
   void (*vary_thirdly)(Variation&) = nullptr;
   /// A form that it takes only in a run of rollouts.
   void (*vary_in_rollouts)(Variation&) = nullptr;
-  /// Of a convention with several forms: what follows its name and a colon, to declare each.
+  /// Where there are several forms: what follows the name and a colon, to choose each.
   std::array<std::string_view, 3> form_names;
 };
 
@@ -84,6 +88,7 @@ struct Fault {
 [[nodiscard]] std::span<const Fault> learner_faults();
 [[nodiscard]] std::span<const Fault> episode_faults();
 
+/// ~Parts{0} gives every fault.
 [[nodiscard]] std::vector<const Fault*> faults_of(Parts parts);
 
 /// Throws InputError, listing the names, unless it is one of faults_of(parts).
@@ -91,5 +96,10 @@ struct Fault {
 
 /// The forms that the fault takes in this experiment. The first is the mutant that `sample` runs.
 [[nodiscard]] std::vector<Experiment> with_fault(const Experiment& experiment, const Fault& fault);
+
+/// The form that NAME or NAME:FORM stands for. Throws InputError, listing the choices, if none
+/// does.
+[[nodiscard]] Experiment with_named_fault(const Experiment& experiment, std::string_view name,
+                                          Parts parts);
 
 }  // namespace rloracle

@@ -26,6 +26,9 @@ enum class AdvantageScale { none, group_deviation, episode_length };
 /// The advantage in a group of one: what the rule states, what the other baseline would give, NaN.
 enum class LoneSample { as_stated, as_other_baseline, not_a_number };
 
+/// The values that DQN's targets read.
+enum class TargetCopy { lagged, online, never_refreshed };
+
 /// How an implementation departs from the textbook's rules. The default departs in nothing.
 struct Variation {
   // at the ends of episodes
@@ -53,6 +56,12 @@ struct Variation {
 
   // in learners of weights
   bool differentiates_target = false;
+
+  // in learners from minibatches
+  TargetCopy target_copy = TargetCopy::lagged;
+  bool sums_loss = false;
+  bool halves_squared_loss = false;
+  bool divides_huber_loss_by_delta = false;
 
   // in policy gradients
   bool actor_loss_moves_critic = false;

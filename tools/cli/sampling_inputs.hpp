@@ -16,7 +16,7 @@ namespace rloracle::cli {
 [[nodiscard]] inline Experiment with_fault_argument(const Arguments& arguments,
                                                     const Experiment& experiment, Parts parts) {
   const std::optional<std::string> name = arguments.text("--fault");
-  return name ? with_fault(experiment, fault_named(*name, parts)).front() : experiment;
+  return name ? with_named_fault(experiment, *name, parts) : experiment;
 }
 
 /// The rows of a reference estimator. The constructor finds any fault in the arguments.
