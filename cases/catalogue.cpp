@@ -33,7 +33,7 @@ std::vector<CaseGenerator> catalogue() {
     return entry.summary.name;
   };
   std::vector<CaseGenerator> entries;
-  for (const auto list : {blackjack_cases, car_rental_cases, garnet_cases, gridworlds,
+  for (const auto list : {blackjack_cases, car_rental_cases, game_cases, garnet_cases, gridworlds,
                           gymnasium_grids, map_cases, small_problems, taxi_cases, walks}) {
     for (CaseGenerator& generator : list()) entries.push_back(std::move(generator));
   }
@@ -93,11 +93,19 @@ CaseRequest require_case(std::string_view name) {
 }
 
 Rational setting_value(const CaseParameter& parameter, std::string_view text) {
+  const std::vector<std::string>& words = parameter.words;
+  const auto word = std::ranges::find(words, folded(text));
+  if (word != words.end()) return word - words.begin();
   std::optional<Rational> value = try_parse_number(text);
-  const bool is_flag = parameter.whole && parameter.least == 0 && parameter.most == 1;
+  const bool is_flag =
+      parameter.whole && parameter.least == 0 && parameter.most == 1 && words.empty();
   if (const auto flag = parse_flag(text); flag && is_flag) value = *flag ? 1 : 0;
   if (!value || *value < parameter.least || *value > parameter.most ||
       (parameter.whole && denominator(*value) != 1)) {
+    if (!words.empty()) {
+      throw InputError(fmt::format("{} takes one of {}, not {}", parameter.name,
+                                   fmt::join(words, ", "), quoted_text(text)));
+    }
     throw InputError(fmt::format("{} takes a {}number from {} to {}, not {}", parameter.name,
                                  parameter.whole ? "whole " : "", to_text(parameter.least),
                                  to_text(parameter.most), quoted_text(text)));
@@ -109,7 +117,7 @@ void apply_number(CaseRequest& request, std::string_view key, std::string_view t
   const CaseSummary& summary = request.entry.summary;
   std::vector<std::string> known;
   for (const CaseParameter& parameter : summary.parameters) {
-    known.push_back(fmt::format("{}={}", parameter.name, to_text(parameter.usual)));
+    known.push_back(fmt::format("{}={}", parameter.name, parameter.text(parameter.usual)));
     if (folded(key) != folded(parameter.name)) continue;
     if (request.settings.numbers.emplace(parameter.name, setting_value(parameter, text)).second) {
       return;
@@ -156,7 +164,7 @@ Model build_case(const CaseRequest& request) {
   if (request.settings.map) changed.push_back("map=" + *request.settings.map);
   for (const CaseParameter& parameter : summary.parameters) {
     const Rational& value = request.settings.at(parameter.name);
-    if (value != parameter.usual) changed.push_back(parameter.name + "=" + to_text(value));
+    if (value != parameter.usual) changed.push_back(parameter.name + "=" + parameter.text(value));
   }
   Model model = request.entry.build != nullptr ? request.entry.build(request.settings)
                                                : data_case(summary.name);
@@ -175,6 +183,10 @@ std::filesystem::file_type type_at(const std::string& path) {
 }
 
 }  // namespace
+
+std::string CaseParameter::text(const Rational& value) const {
+  return words.empty() ? to_text(value) : words.at(static_cast<std::size_t>(numerator(value)));
+}
 
 Model data_case(std::string_view name) {
   const auto data = std::ranges::find(data_cases, name, &DataCase::name);

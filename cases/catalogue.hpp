@@ -25,6 +25,11 @@ struct CaseParameter {
   Rational least;
   Rational most;
   bool whole = true;
+  /// Names for 0, 1, ..., if it is a choice.
+  std::vector<std::string> words;
+
+  /// A value as users write it.
+  [[nodiscard]] std::string text(const Rational& value) const;
 };
 
 /// What is known of a case, at its usual settings, without building it.
@@ -39,6 +44,9 @@ struct CaseSummary {
   std::vector<std::string> variants;
   /// Whether it also takes `map=`, with a text map or the path of one.
   bool takes_map = false;
+  /// Its golden files name it in place of its rows, whatever their number, and the stored ones hold
+  /// v alone.
+  bool stored_briefly = false;
 };
 [[nodiscard]] std::vector<CaseSummary> case_summaries();
 [[nodiscard]] CaseSummary case_summary(std::string_view name);

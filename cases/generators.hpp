@@ -28,9 +28,10 @@ struct CaseGenerator {
   std::vector<CaseRecipe> aliases;
 };
 
-// Each list is in the file of its name, beside its generators.
+// Each list is beside its generators.
 [[nodiscard]] std::vector<CaseGenerator> blackjack_cases();
 [[nodiscard]] std::vector<CaseGenerator> car_rental_cases();
+[[nodiscard]] std::vector<CaseGenerator> game_cases();
 [[nodiscard]] std::vector<CaseGenerator> garnet_cases();
 [[nodiscard]] std::vector<CaseGenerator> gridworlds();
 [[nodiscard]] std::vector<CaseGenerator> gymnasium_grids();

@@ -24,7 +24,8 @@ Mdp rebuilt_case(const JsonValue& json) {
 }  // namespace
 
 void write_stored_model(JsonWriter& json, const Mdp& mdp, const std::optional<CaseRecipe>& recipe) {
-  if (!recipe || mdp.outcome_count() <= most_stored_case_outcomes) {
+  if (!recipe || (mdp.outcome_count() <= most_stored_case_outcomes &&
+                  !case_summary(recipe->name).stored_briefly)) {
     write_json(json, mdp);
     return;
   }

@@ -22,6 +22,7 @@ std::string catalogue_text(const Model& model, Question question, const CaseReci
   const Mdp& mdp = model.mdp;
   question.quantities = default_golden_quantities(question);
   if (mdp.pair_count() > most_pairs_with_gradient) question.quantities.erase(Quantity::gradient);
+  if (case_summary(recipe.name).stored_briefly) question.quantities = {Quantity::v};
   if (mdp.outcome_count() > most_stored_case_outcomes) question.digits = default_digits;
   Sink sink;
   if (write_golden(sink, model, question, recipe) || sink.text().size() <= longest_exact_file) {

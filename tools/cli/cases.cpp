@@ -83,9 +83,12 @@ void show_case(Sink& sink, const Model& model, const CaseSummary& summary) {
   line("policies", fmt::format("{}", fmt::join(policy_names_of(model), ", ")));
   if (summary.takes_map) line("parameter", "map, a file or rows such as S.#/..G");
   for (const CaseParameter& parameter : summary.parameters) {
-    line("parameter",
-         fmt::format("{}, from {} to {} (default {})", parameter.name, to_text(parameter.least),
-                     to_text(parameter.most), to_text(parameter.usual)));
+    const std::string range =
+        parameter.words.empty()
+            ? fmt::format("from {} to {}", to_text(parameter.least), to_text(parameter.most))
+            : fmt::format("one of {}", fmt::join(parameter.words, ", "));
+    line("parameter", fmt::format("{}, {} (default {})", parameter.name, range,
+                                  parameter.text(parameter.usual)));
   }
   draw_layout(sink, model);
 }
