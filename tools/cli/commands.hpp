@@ -33,34 +33,6 @@ Command claims_command();
 Command update_command();
 
 /// In the order of --help.
-inline std::vector<Command> all_commands() {
-  return {
-      // solving
-      solve_command(),
-      iterate_command(),
-
-      // golden files
-      golden_command(),
-      verify_command(),
-
-      // checks
-      sample_command(),
-      plan_command(),
-      check_command(),
-      replay_command(),
-      transitions_command(),
-      accuracy_command(),
-      episodes_command(),
-      expectation_command(),
-      vectors_command(),
-      selfcheck_command(),
-      evidence_command(),
-
-      // catalogue
-      cases_command(),
-      claims_command(),
-      update_command(),
-  };
-}
+[[nodiscard]] std::vector<Command> all_commands();
 
 }  // namespace rloracle::cli

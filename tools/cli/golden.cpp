@@ -5,7 +5,7 @@
 #include "rloracle/cases/catalogue.hpp"
 #include "rloracle/cli/commands.hpp"
 #include "rloracle/cli/inputs.hpp"
-#include "rloracle/cli/results.hpp"
+#include "rloracle/cli/methods/method.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/rounded_inputs.hpp"
 #include "rloracle/generate/catalogue_files.hpp"
@@ -16,9 +16,14 @@ namespace rloracle::cli {
 namespace {
 
 std::vector<std::string> write_catalogue(const Arguments& arguments) {
+  const std::string option = arguments.has("--all-cases") ? "--all-cases" : "--all-methods";
   for (const Parameter& parameter : question_parameters()) {
     if (!arguments.has(parameter.name)) continue;
-    throw InputError(fmt::format("--all-cases takes no {}", parameter.name));
+    throw InputError(fmt::format("{} takes no {}", option, parameter.name));
+  }
+  if (arguments.has("--all-methods")) {
+    if (arguments.has("--all-cases")) throw InputError("--all-cases takes no --all-methods");
+    return write_method_examples(*arguments.text("--out"));
   }
   std::vector<std::string> paths;
   for (const CatalogueFile& file : catalogue_files()) {
@@ -40,7 +45,8 @@ std::vector<std::string> write_one(const Arguments& arguments) {
 
 Status run_golden(const Arguments& arguments) {
   const std::vector<std::string> paths =
-      arguments.has("--all-cases") ? write_catalogue(arguments) : write_one(arguments);
+      arguments.has("--all-cases") || arguments.has("--all-methods") ? write_catalogue(arguments)
+                                                                     : write_one(arguments);
   if (paths.front() == "-") return Status::success;
   OutputFile output;
   if (arguments.json()) {
@@ -56,12 +62,7 @@ Status run_golden(const Arguments& arguments) {
 
 void write_golden_as_asked(const Arguments& arguments, const Model& model) {
   const std::string path = *arguments.text("--out");
-  for (const char* input : {"MODEL", "--policy", "--start"}) {
-    std::error_code not_a_file;
-    if (std::filesystem::equivalent(arguments.text(input).value_or(""), path, not_a_file)) {
-      throw InputError(fmt::format("--out would overwrite the file given as {}", input));
-    }
-  }
+  refuse_overwriting_inputs(arguments, model_parameters());
   Question question = question_argument(arguments, model);
   if (!arguments.has("--show")) question.quantities = default_golden_quantities(question);
   OutputFile output(path);
@@ -87,6 +88,9 @@ Command golden_command() {
       {"--out", "The file to write, or - for standard output", Parameter::required});
   parameters.push_back({"--all-cases",
                         "Write the files of all catalogue cases into the folder --out",
+                        Parameter::flag});
+  parameters.push_back({"--all-methods",
+                        "Write the golden data of the deep family into the folder --out",
                         Parameter::flag});
   return {"golden", "Write true values to a file that can be verified without the solver",
           parameters, run_golden};

@@ -1,5 +1,7 @@
 #include "rloracle/cli/inputs.hpp"
 
+#include <filesystem>
+
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -115,6 +117,16 @@ Question question_argument(const Arguments& arguments, const Model& model) {
     question.discount = discount_argument(arguments, model);
   }
   return question;
+}
+
+void refuse_overwriting_inputs(const Arguments& arguments, const std::vector<Parameter>& inputs) {
+  for (const Parameter& input : inputs) {
+    std::error_code not_a_file;
+    if (std::filesystem::equivalent(arguments.text(input.name).value_or(""),
+                                    arguments.text("--out").value_or(""), not_a_file)) {
+      throw InputError(fmt::format("--out would overwrite the file given as {}", input.name));
+    }
+  }
 }
 
 }  // namespace rloracle::cli

@@ -3,6 +3,8 @@
 #include "rloracle/cases/catalogue.hpp"
 #include "rloracle/cli/check_reports.hpp"
 #include "rloracle/cli/commands.hpp"
+#include "rloracle/cli/methods/methods.hpp"
+#include "rloracle/cli/text_table.hpp"
 #include "rloracle/generate/generate.hpp"
 #include "rloracle/judge/replay.hpp"
 #include "rloracle/judge/row_check.hpp"
@@ -15,20 +17,7 @@ constexpr std::array selfcheck_cases = {"six-cell",      "random-walk",    "grid
                                         "cliff-walking", "short-corridor", "frozenlake-4x4",
                                         "loop"};
 
-/// One line of the table.
-struct Trial {
-  std::string model;
-  std::string subject;
-  std::string check;
-  Verdict wanted;
-  Verdict verdict;
-  std::string finding;
-  bool cause_is_right = true;
-
-  [[nodiscard]] bool as_expected() const { return verdict == wanted && cause_is_right; }
-};
-
-Trial golden_trial(const std::string& name, bool optimal) {
+SelfcheckTrial golden_trial(const std::string& name, bool optimal) {
   const Model model = load_case(name);
   Question question{.discount = *model.discount, .start = model.start};
   if (!optimal) question.policy = Policy::uniform(model.mdp);
@@ -49,17 +38,16 @@ Trial golden_trial(const std::string& name, bool optimal) {
 
 /// Judges the right code and, if a fault is named, code with that fault.
 template <class Judge>
-void add_trials(std::vector<Trial>& trials, const std::string& subject, const std::string& check,
-                const Experiment& experiment, const Fault* fault, Judge judge) {
+void add_trials(std::vector<SelfcheckTrial>& trials, const std::string& subject,
+                const std::string& check, const Experiment& experiment, const Fault* fault,
+                Judge judge) {
   trials.push_back({"loop", subject, check, Verdict::pass, judge(experiment).verdict});
   if (fault == nullptr) return;
   const Judgement faulty = judge(with_fault(experiment, *fault).front());
-  trials.push_back({"loop", "faulty " + subject, check, Verdict::fail, faulty.verdict,
-                    faulty.cause != nullptr ? std::string(faulty.cause->name) : "no cause named",
-                    faulty.cause == fault});
+  trials.push_back(faulty_trial("loop", subject, check, faulty, *fault));
 }
 
-void add_estimator_trials(std::vector<Trial>& trials) {
+void add_estimator_trials(std::vector<SelfcheckTrial>& trials) {
   const Model loop = load_case("loop");
   const Experiment plain{&loop.mdp, Policy::uniform(loop.mdp), *loop.discount, loop.start};
   const auto by_rows = [&](std::string_view name, const std::string& subject, std::size_t rows,
@@ -93,20 +81,24 @@ void add_estimator_trials(std::vector<Trial>& trials) {
 }
 
 Status run_selfcheck(const Arguments& arguments) {
-  std::vector<Trial> trials;
+  std::vector<SelfcheckTrial> trials;
   for (const char* name : selfcheck_cases) {
     trials.push_back(golden_trial(name, false));
     if (name != std::string_view("random-walk")) trials.push_back(golden_trial(name, true));
   }
   add_estimator_trials(trials);
-  const auto good = static_cast<std::size_t>(std::ranges::count_if(trials, &Trial::as_expected));
+  for (const Method& method : all_methods()) {
+    std::ranges::move(method.trials(), std::back_inserter(trials));
+  }
+  const auto good =
+      static_cast<std::size_t>(std::ranges::count_if(trials, &SelfcheckTrial::as_expected));
   const Verdict verdict = good == trials.size() ? Verdict::pass : Verdict::fail;
 
   if (arguments.json()) {
     OutputFile output;
     JsonWriter json(output);
     json.begin_object().member("verdict", verdict_name(verdict)).key("checks").begin_array();
-    for (const Trial& trial : trials) {
+    for (const SelfcheckTrial& trial : trials) {
       json.begin_object(JsonWriter::one_line).member("case", trial.model);
       json.member("subject", trial.subject).member("check", trial.check);
       json.member("expected", verdict_name(trial.wanted))
@@ -117,17 +109,18 @@ Status run_selfcheck(const Arguments& arguments) {
     output.commit();
     return status_of(verdict);
   }
-  constexpr std::string_view layout = "{:<16}{:<19}{:<21}{:<8}{}{}";
-  const auto print_line = [](std::string line) {
-    line.erase(line.find_last_not_of(' ') + 1);
-    fmt::print("{}\n", line);
-  };
-  print_line(fmt::format(layout, "case", "subject", "check", "result", "finding", ""));
-  for (const Trial& trial : trials) {
-    print_line(fmt::format(layout, trial.model, trial.subject, trial.check,
-                           verdict_word(trial.verdict), trial.finding,
-                           trial.as_expected() ? "" : "  <- NOT AS EXPECTED"));
+  std::vector<std::vector<std::string>> columns = {
+      {"case"}, {"subject"}, {"check"}, {"result"}, {"finding"}};
+  for (const SelfcheckTrial& trial : trials) {
+    const std::array row = {trial.model, trial.subject, trial.check, verdict_word(trial.verdict),
+                            trial.finding + (trial.as_expected() ? "" : "  <- NOT AS EXPECTED")};
+    for (std::size_t k = 0; k < row.size(); ++k) columns[k].push_back(row[k]);
   }
+  TextTable table;
+  for (auto& column : columns) table.add_column(std::move(column), TextTable::left);
+  OutputFile output;
+  table.write(output);
+  output.commit();
   fmt::print(
       "\n{} of {} results are as expected: right code must pass, and faulty code must fail.\n",
       good, trials.size());

@@ -4,8 +4,6 @@
 
 namespace rloracle::cli {
 
-constexpr long shown_digits = 10;
-
 std::string readable(const Rational& x) {
   const bool is_short = bit_length(mpq_numref(raw(x))) <= 50 && bit_length(denominator(x)) <= 30;
   if (is_short && 1'000'000'000 % denominator(x) == 0) {

@@ -9,6 +9,8 @@
 // Numbers for people to read.
 namespace rloracle::cli {
 
+inline constexpr long shown_digits = 10;
+
 /// "3.5", "-17/13 ≈ -1.307692308", or "≈ 8.789291863" where the fraction is long.
 [[nodiscard]] std::string readable(const Rational& x);
 

@@ -1,4 +1,4 @@
-"""Checks the formulas of real RL libraries, and prints a Markdown table for each library.
+"""Checks the formulas and the training loops of real RL libraries, and prints Markdown tables.
 
 The status is 1 if a result is not the one that its adapter records.
 """
@@ -7,9 +7,12 @@ import argparse
 import importlib
 import importlib.metadata
 import sys
+import time
+from pathlib import Path
 
 import rloracle
 from adapter import Check, Precision
+from trial import Trial
 
 #: Each distribution's adapter.
 ADAPTERS = {
@@ -18,6 +21,12 @@ ADAPTERS = {
     "torchrl": "adapt_torchrl",
     "tianshou": "adapt_tianshou",
 }
+#: The modules that run whole methods.
+TRIALS = [
+    path.stem
+    for pattern in ("train_*.py", "compare_*.py")
+    for path in sorted(Path(__file__).parent.glob(pattern))
+]
 
 
 def judge(check: Check, precision: Precision, seed: int) -> tuple[str, rloracle.Report]:
@@ -65,10 +74,22 @@ def print_row(check: Check, seed: int, verbose: bool) -> bool:
     return outcome == check.recorded
 
 
+def print_trial(trial: Trial) -> bool:
+    """Returns whether the result is the recorded one."""
+    start = time.perf_counter()
+    result = trial.run()
+    seconds = time.perf_counter() - start
+    print(f"| {trial.subject} | {trial.check} | {result} | {seconds:.1f} |", flush=True)
+    if result != trial.recorded:
+        print(f"The trial records: {trial.recorded}", file=sys.stderr)
+    return result == trial.recorded
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="tools/libraries/run", description=__doc__)
     parser.add_argument("--library", action="append", choices=ADAPTERS, help="only this library")
     parser.add_argument("--rule", action="append", help="only this rule")
+    parser.add_argument("--trials", action="append", choices=TRIALS, help="only these trials")
     parser.add_argument("--seed", type=int, default=0, help="other vectors than the standard ones")
     parser.add_argument("--verbose", action="store_true", help="every report, on standard error")
     options = parser.parse_args()
@@ -79,7 +100,7 @@ def main() -> int:
             for check in importlib.import_module(ADAPTERS[library]).CHECKS
             if not options.rule or check.rule in options.rule
         ]
-        for library in options.library or ADAPTERS
+        for library in options.library or (() if options.trials else ADAPTERS)
     }
     checked = {check.rule for checks in chosen.values() for check in checks}
     if missing := set(options.rule or ()) - checked:
@@ -91,6 +112,11 @@ def main() -> int:
         print("| Rule | Code | Limits | Float bits | Result |\n|---|---|---|---|---|")
         as_recorded += [print_row(check, options.seed, options.verbose) for check in checks]
         print()
+    modules = options.trials or ([] if options.library or options.rule else TRIALS)
+    if modules:
+        print("### Whole methods\n\n| Code | Check | Result | Seconds |\n|---|---|---|---|")
+    for name in modules:
+        as_recorded += [print_trial(trial) for trial in importlib.import_module(name).trials()]
     print(f"{sum(as_recorded)} of {len(as_recorded)} results are as recorded.", file=sys.stderr)
     return 0 if all(as_recorded) else 1
 

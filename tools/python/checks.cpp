@@ -4,6 +4,7 @@
 
 #include <nanobind/stl/tuple.h>
 
+#include "rloracle/cli/methods/methods.hpp"
 #include "rloracle/judge/episode_files.hpp"
 
 namespace rloracle::python {
@@ -96,6 +97,18 @@ void bind_checks(nb::module_& module) {
   offer_check(module, "accuracy", cli::accuracy_report, rows_of, "rows"_a, "by_action"_a);
   offer_work(module, "episodes", list_episodes);
   offer_check(module, "expectation", cli::expectation_report, rows_of, "estimates"_a);
+  module.def(
+      "method",
+      [](const Arguments& arguments, std::string_view name, const std::optional<Source>& rows) {
+        const std::vector<cli::Method> methods = cli::all_methods();
+        const auto method = std::ranges::find(methods, name, &cli::Method::name);
+        if (method == methods.end()) throw std::invalid_argument("no such method");
+        return released(arguments, [&] {
+          return method_report(*method, arguments,
+                               rows ? std::optional(rows_of(*rows)) : std::nullopt);
+        });
+      },
+      "arguments"_a, "name"_a, "rows"_a.none());
   offer_work(module, "expected_means", expected_means);
   offer_work(module, "load_subject", cli::subject_argument);
   module.def(

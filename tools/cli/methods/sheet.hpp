@@ -1,6 +1,5 @@
 #pragma once
 
-#include <concepts>
 #include <memory>
 #include <optional>
 #include <string>
@@ -30,6 +29,8 @@ struct Cells {
   std::vector<Axis> axes;
   /// Empty where there is no such number, as for an action that is not available.
   std::vector<std::optional<Enclosure>> values;
+
+  [[nodiscard]] bool is_exact() const;
 };
 
 /// From any range of fractions or enclosures.
@@ -71,9 +72,11 @@ struct Sheet {
   std::vector<SheetEntry> results;
 };
 
-/// No enclosure is wider than 10^-digits / 2 times max(1, |value|), or these throw logic_error.
-/// Accuracy::digits gives that.
+/// Throws logic_error unless the numbers fill their axes, axes of one name are the same, and no
+/// enclosure is wider than 10^-digits / 2 times max(1, |value|). Accuracy::digits gives that.
+void require_sound(const Sheet& sheet, long digits);
+
 void write_sheet_json(Sink& sink, std::string_view method, const Sheet& sheet, long digits);
-void write_sheet_text(Sink& sink, const Sheet& sheet, long digits);
+void write_sheet_text(Sink& sink, const Sheet& sheet, long places);
 
 }  // namespace rloracle::cli

@@ -6,6 +6,7 @@ Fraction(14, 17)
 """
 
 from . import _core
+from ._methods import Truth
 from .checks import (
     SampledRun,
     accuracy,
@@ -43,6 +44,7 @@ __all__ = [
     "Report",
     "SampledRun",
     "Solution",
+    "Truth",
     "accuracy",
     "cases",
     "check",

@@ -25,6 +25,12 @@ def fraction(ratio: tuple[int, int]) -> Fraction:
     return Fraction(cast(Rational, _LowestTerms(*ratio)))
 
 
+def read_fraction(text: str) -> Fraction:
+    """A decimal, or a fraction in lowest terms, of any length."""
+    top, slash, bottom = text.partition("/")
+    return fraction((int(Decimal(top)), int(Decimal(bottom)))) if slash else Fraction(Decimal(top))
+
+
 def text(number: object) -> str:
     """A float is its shortest decimal, so 0.99 is 99/100. A fraction may have any length."""
     if isinstance(number, Rational) and not isinstance(number, bool):

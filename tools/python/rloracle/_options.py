@@ -16,10 +16,12 @@ PolicyLike: TypeAlias = PathLike | Mapping[Any, Any] | Sequence[Any] | ArrayLike
 
 
 def _option_text(value: object) -> str:
-    if isinstance(value, np.ndarray) and value.ndim == 0:
-        value = value[()]
+    if hasattr(value, "__array__"):
+        value = np.asarray(value)[()]
     if isinstance(value, Iterable) and not isinstance(value, str):
-        return ",".join(text(entry) for entry in value)
+        entries = list(value)
+        in_rows = any(np.ndim(entry) for entry in entries[:1])
+        return (";" if in_rows else ",").join(map(_option_text, entries))
     return text(value)
 
 

@@ -96,7 +96,7 @@ class Subject:
         options.setdefault("time_limit", self.model.time_limit)
         policies = {
             key: core_policy(self.model, options[key])
-            for key in ("policy", "behaviour")
+            for key in ("policy", "behaviour", "new_policy")
             if key in options and not _is_path(options[key])
         }
         tables = {}
@@ -180,7 +180,7 @@ def subject_of(
     model: ModelLike, options: Mapping[str, Any], allowed: Any, **named: Any
 ) -> Iterator[Subject]:
     """`options` must be keys of the TypedDict `allowed`."""
-    for key in options.keys() - allowed.__annotations__.keys():
+    for key in options.keys() - getattr(allowed, "__annotations__", {}).keys():
         raise TypeError(
             f"unexpected keyword argument {key!r}; the options are "
             + ", ".join(allowed.__annotations__)

@@ -4,12 +4,11 @@ import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal
 
 from . import _core
-from ._numbers import Number, fraction
+from ._numbers import Number, read_fraction
 from ._options import arguments
 from .errors import InputError
 from .model import PathLike
@@ -58,11 +57,6 @@ def claims(
     return Report._of(_core.claims(arguments(named, all=all, threads=threads)))
 
 
-def _read_fraction(text: str) -> Fraction:
-    top, _, bottom = text.partition("/")
-    return fraction((int(Decimal(top)), int(Decimal(bottom or 1))))
-
-
 def update(
     rule: str,
     *,
@@ -93,7 +87,7 @@ def update(
         name: entry["exact"] for name, entry in Report._of(_core.update(given)).details.items()
     }
     return {
-        name: _read_fraction(text) if isinstance(text, str) else list(map(_read_fraction, text))
+        name: read_fraction(text) if isinstance(text, str) else list(map(read_fraction, text))
         for name, text in texts.items()
     }
 

@@ -1,0 +1,121 @@
+#include <filesystem>
+
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+
+#include "rloracle/cli/check_inputs.hpp"
+#include "rloracle/cli/inputs.hpp"
+#include "rloracle/cli/methods/methods.hpp"
+#include "rloracle/cli/value_text.hpp"
+#include "rloracle/core/errors.hpp"
+#include "rloracle/core/number_text.hpp"
+
+namespace rloracle::cli {
+namespace {
+
+constexpr long usual_method_digits = 30;
+constexpr long most_method_digits = 1000;
+
+std::vector<std::string> split_at(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  boost::split(parts, text, [=](char c) { return c == separator; });
+  return parts;
+}
+
+std::vector<Parameter> all_parameters(const Method& method) {
+  std::vector<Parameter> parameters = method.parameters;
+  if (method.judge != nullptr) parameters.push_back({"--check", "Judge the rows in this file"});
+  parameters.push_back({"--digits", "The proven digits of what is no fraction (default: 30)"});
+  parameters.push_back({"--out", "Write the JSON to this file too, as golden data"});
+  return parameters;
+}
+
+}  // namespace
+
+long digits_argument(const Arguments& arguments) {
+  return arguments.count("--digits", 1, most_method_digits).value_or(usual_method_digits);
+}
+
+std::optional<std::vector<std::vector<Rational>>> matrix_argument(const Arguments& arguments,
+                                                                  const std::string& name) {
+  if (!arguments.has(name)) return std::nullopt;
+  std::vector<std::vector<Rational>> rows;
+  for (const std::string& line : split_at(*arguments.text(name), ';')) {
+    std::vector<Rational>& row = rows.emplace_back();
+    for (const std::string& cell : split_at(line, ',')) {
+      std::optional<Rational> number = try_parse_number(boost::trim_copy(cell));
+      if (!number) {
+        throw InputError(fmt::format("{}: {} is not a number; write numbers as in 1,2 or '1,2;3,4'",
+                                     name, quoted_text(cell)));
+      }
+      row.push_back(std::move(*number));
+    }
+    if (row.size() != rows[0].size()) {
+      throw InputError(fmt::format("{}: row {} has {} numbers, and the first has {}", name,
+                                   rows.size(), row.size(), rows[0].size()));
+    }
+  }
+  return rows;
+}
+
+std::optional<std::vector<Rational>> list_argument(const Arguments& arguments,
+                                                   const std::string& name,
+                                                   std::optional<std::size_t> size) {
+  const auto rows = matrix_argument(arguments, name);
+  if (!rows) return std::nullopt;
+  std::vector<Rational> list;
+  for (const auto& row : *rows) list.insert(list.end(), row.begin(), row.end());
+  if (size && list.size() != *size) {
+    throw InputError(fmt::format("{} takes {} numbers here, not {}", name, *size, list.size()));
+  }
+  return list;
+}
+
+Report method_report(const Method& method, const Arguments& arguments,
+                     const std::optional<RowSource>& rows) {
+  if (rows) {
+    refuse_options(arguments, {"--out", "--digits"}, "a check");
+    return method.judge(arguments, *rows);
+  }
+  refuse_overwriting_inputs(arguments, method.parameters);
+  const long digits = digits_argument(arguments);
+  const auto sheet = std::make_shared<const Sheet>(method.truth(arguments));
+  require_sound(*sheet, digits);
+  const long places = arguments.has("--digits") ? digits : shown_digits;
+  Report report{
+      Status::success, [=](Sink& sink) { write_sheet_text(sink, *sheet, places); },
+      [=, name = method.name](Sink& sink) { write_sheet_json(sink, name, *sheet, digits); }};
+  if (const auto path = arguments.text("--out"); path == "-") {
+    report.write_text = report.write_json;
+  } else if (path) {
+    OutputFile output(*path);
+    report.write_json(output);
+    output.commit();
+  }
+  return report;
+}
+
+Command method_command(const Method& method) {
+  return {method.name, method.summary, all_parameters(method), [method](const Arguments& given) {
+            return print_report(method_report(method, given, given.text("--check")), given);
+          }};
+}
+
+std::vector<std::string> write_method_examples(const std::string& folder) {
+  std::vector<std::string> paths;
+  Notices unread;
+  const NoticeScope quiet(unread);
+  for (const Method& method : all_methods()) {
+    const auto own = std::filesystem::path(folder) / method.name;
+    std::filesystem::create_directories(own);
+    for (const MethodExample& example : method.examples) {
+      paths.push_back((own / (example.name + ".json")).string());
+      std::map<std::string, std::vector<std::string>> given = {{"--out", {paths.back()}}};
+      for (const auto& [name, text] : example.arguments) given[name] = {text};
+      std::ignore = method_report(method, Arguments(std::move(given)), std::nullopt);
+    }
+  }
+  return paths;
+}
+
+}  // namespace rloracle::cli

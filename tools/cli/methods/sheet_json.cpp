@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <set>
+#include <stdexcept>
+
+#include "rloracle/cli/methods/sheet.hpp"
+#include "rloracle/core/number_text.hpp"
+#include "rloracle/io/model_json.hpp"
+
+namespace rloracle::cli {
+namespace {
+
+using Cell = std::optional<Enclosure>;
+
+template <class Write>
+void write_nested(JsonWriter& json, std::span<const Axis> axes, std::span<const Cell> values,
+                  const Write& write) {
+  if (axes.empty()) {
+    values[0] ? write(*values[0]) : json.null();
+    return;
+  }
+  json.begin_array();
+  for (std::size_t i = 0; i < axes[0].labels.size(); ++i) {
+    const std::size_t stride = values.size() / axes[0].labels.size();
+    write_nested(json, axes.subspan(1), values.subspan(i * stride, stride), write);
+  }
+  json.end_array();
+}
+
+Enclosure rounded_to_places(const Enclosure& x, long places) {
+  const Integer unit = power_of_ten(places);
+  return {fraction(round_down(x.lower * unit), unit), fraction(round_up(x.upper * unit), unit)};
+}
+
+void write_cells(JsonWriter& json, const Cells& cells, long digits) {
+  const auto write_all = [&](std::string_view key, const auto& text_of) {
+    write_nested(json.key(key), cells.axes, cells.values,
+                 [&](const Enclosure& x) -> JsonWriter& { return json.value(text_of(x)); });
+  };
+  json.begin_object().key("axes").begin_array();
+  for (const Axis& axis : cells.axes) json.value(axis.name);
+  json.end_array();
+  const long places = digits + 1;
+  if (cells.is_exact()) {
+    write_all("float", [](const Enclosure& x) { return to_double(x.lower); });
+    write_all("exact", [](const Enclosure& x) { return to_text(x.lower); });
+  } else {
+    write_all("float", [&](const Enclosure& x) {
+      return to_double(rounded_to_places(x, places).midpoint());
+    });
+    write_all("lower",
+              [&](const Enclosure& x) { return to_decimal(x.lower, places, Rounding::down); });
+    write_all("upper",
+              [&](const Enclosure& x) { return to_decimal(x.upper, places, Rounding::up); });
+  }
+  json.end_object();
+}
+
+void write_entries(JsonWriter& json, const std::vector<SheetEntry>& entries, long digits) {
+  json.begin_object();
+  for (const SheetEntry& entry : entries) {
+    json.key(entry.name);
+    std::visit(
+        [&]<class Content>(const Content& content) {
+          if constexpr (std::same_as<Content, Cells>) {
+            write_cells(json, content, digits);
+          } else {
+            json.value(content);
+          }
+        },
+        entry.content);
+  }
+  json.end_object();
+}
+
+std::vector<const Cells*> all_cells(const Sheet& sheet) {
+  std::vector<const Cells*> found;
+  for (const auto* entries : {&sheet.settings, &sheet.results}) {
+    for (const SheetEntry& entry : *entries) {
+      if (const auto* cells = std::get_if<Cells>(&entry.content)) found.push_back(cells);
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+bool Cells::is_exact() const {
+  return std::ranges::all_of(values, [](const Cell& x) { return !x || x->is_exact(); });
+}
+
+void require_sound(const Sheet& sheet, long digits) {
+  const Rational widest = power(10, -digits) / 2;
+  std::map<std::string, const Axis*> axes;
+  for (const Cells* cells : all_cells(sheet)) {
+    std::size_t size = 1;
+    for (const Axis& axis : cells->axes) {
+      size *= axis.labels.size();
+      if (axes.try_emplace(axis.name, &axis).first->second->labels != axis.labels) {
+        throw std::logic_error("two axes are named " + axis.name);
+      }
+    }
+    if (size != cells->values.size()) throw std::logic_error("numbers do not fill their axes");
+    for (const Cell& x : cells->values) {
+      if (x && !x->is_exact() && x->width() > widest * std::max(Rational(1), x->magnitude())) {
+        throw std::logic_error("an enclosure is wider than its digits");
+      }
+    }
+  }
+}
+
+void write_sheet_json(Sink& sink, std::string_view method, const Sheet& sheet, long digits) {
+  const std::vector<const Cells*> numbers = all_cells(sheet);
+  JsonWriter json(sink);
+  json.begin_object().member("format", "rloracle-method").member("version", 1);
+  json.member("method", method);
+  if (!std::ranges::all_of(numbers, &Cells::is_exact)) json.member("digits", digits);
+  json.key("axes").begin_object();
+  std::set<std::string> written;
+  for (const Cells* cells : numbers) {
+    for (const Axis& axis : cells->axes) {
+      if (written.insert(axis.name).second) json.key(axis.name).array(axis.labels);
+    }
+  }
+  json.end_object();
+  write_entries(json.key("settings"), sheet.settings, digits);
+  write_entries(json.key("results"), sheet.results, digits);
+  if (sheet.mdp) write_json(json.key("model"), *sheet.mdp);
+  json.end_object();
+}
+
+}  // namespace rloracle::cli
