@@ -75,7 +75,7 @@ RepeatedTrial mean_trial(const Estimator& estimator, const RowCheck& unused, con
   const RowBudget budget = budget_of(estimator, mutant.run);
   const auto seen = as_seen(mutant);
   const Sampler sampler = estimator.sampler(seen.second);
-  const std::size_t width = unused.terms().columns.size();
+  const std::size_t width = unused.terms().expected.size();
   if (aim == TrialAim::naming) {
     const auto rows = std::max(
         budget.to_pass, static_cast<std::size_t>(std::min(mutant.rows_to_name, most_naming_rows)));

@@ -3,6 +3,16 @@
 #include <fmt/ranges.h>
 
 namespace rloracle {
+namespace {
+
+std::string labels_text(const LabelledEntry& entry) {
+  std::string text;
+  for (const auto& [kind, label] : entry.labels)
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", kind, quoted_text(label));
+  return text;
+}
+
+}  // namespace
 
 WorstEntry column_entry(const Mdp& mdp, Shape shape, Index column, double expected,
                         double observed) {
@@ -10,9 +20,15 @@ WorstEntry column_entry(const Mdp& mdp, Shape shape, Index column, double expect
   return {mdp.state_of(column), mdp.action_of(column), expected, observed};
 }
 
+LabelledEntry labelled(const Mdp& mdp, const WorstEntry& entry) {
+  LabelledEntry result{
+      {{"state", std::string(mdp.states()[entry.state])}}, entry.expected, entry.observed};
+  if (entry.action) result.labels.emplace_back("action", mdp.actions()[*entry.action]);
+  return result;
+}
+
 std::string describe_entry(const Mdp& mdp, Index state, std::optional<Index> action) {
-  return fmt::format("state {}{}", quoted_text(mdp.states()[state]),
-                     action ? ", action " + quoted_text(mdp.actions()[*action]) : "");
+  return labels_text(labelled(mdp, {state, action, 0, 0}));
 }
 
 std::vector<std::string_view> fault_names(const std::vector<const Fault*>& faults) {
@@ -43,9 +59,12 @@ std::string rates_text(const ErrorRates& rates) {
 }
 
 std::string findings_text(const Judgement& judgement, const Mdp& mdp, const WorstEntry& worst) {
+  return findings_text(judgement, labelled(mdp, worst));
+}
+
+std::string findings_text(const Judgement& judgement, const LabelledEntry& worst) {
   std::string text =
-      finding_text("worst", fmt::format("{}: expected {:.8g}, observed {:.8g}",
-                                        describe_entry(mdp, worst.state, worst.action),
+      finding_text("worst", fmt::format("{}: expected {:.8g}, observed {:.8g}", labels_text(worst),
                                         worst.expected, worst.observed));
   if (const Fault* cause = judgement.cause) {
     const std::string discount =
@@ -70,6 +89,10 @@ std::string findings_text(const Judgement& judgement, const Mdp& mdp, const Wors
 
 void write_findings(JsonWriter& json, const Judgement& judgement, const Mdp& mdp,
                     const WorstEntry& worst) {
+  write_findings(json, judgement, labelled(mdp, worst));
+}
+
+void write_findings(JsonWriter& json, const Judgement& judgement, const LabelledEntry& worst) {
   json.member("verdict", verdict_name(judgement.verdict)).key("cause");
   if (const Fault* cause = judgement.cause) {
     json.value(cause->name).member("convention", cause->convention).member("remedy", cause->remedy);
@@ -77,8 +100,8 @@ void write_findings(JsonWriter& json, const Judgement& judgement, const Mdp& mdp
   } else {
     json.null();
   }
-  json.key("worst").begin_object(JsonWriter::one_line).member("state", mdp.states()[worst.state]);
-  if (worst.action) json.member("action", mdp.actions()[*worst.action]);
+  json.key("worst").begin_object(JsonWriter::one_line);
+  for (const auto& [kind, label] : worst.labels) json.member(kind, label);
   json.member("expected", worst.expected).member("observed", worst.observed).end_object();
   json.key("excluded").array(fault_names(judgement.excluded));
   json.key("not_excluded").array(fault_names(judgement.not_excluded));

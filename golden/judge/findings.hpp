@@ -19,6 +19,15 @@ struct WorstEntry {
   double observed;
 };
 
+/// The same by its labels, such as {"state", "a"}, which need no model.
+struct LabelledEntry {
+  std::vector<std::pair<std::string_view, std::string>> labels;
+  double expected;
+  double observed;
+};
+
+[[nodiscard]] LabelledEntry labelled(const Mdp& mdp, const WorstEntry& entry);
+
 /// The entry of a column, which is a state or a pair.
 [[nodiscard]] WorstEntry column_entry(const Mdp& mdp, Shape shape, Index column, double expected,
                                       double observed);
@@ -38,8 +47,10 @@ struct WorstEntry {
 /// The worst entry, the cause, and the known faults that remain.
 [[nodiscard]] std::string findings_text(const Judgement& judgement, const Mdp& mdp,
                                         const WorstEntry& worst);
+[[nodiscard]] std::string findings_text(const Judgement& judgement, const LabelledEntry& worst);
 /// The same, as members of the open object.
 void write_findings(JsonWriter& json, const Judgement& judgement, const Mdp& mdp,
                     const WorstEntry& worst);
+void write_findings(JsonWriter& json, const Judgement& judgement, const LabelledEntry& worst);
 
 }  // namespace rloracle

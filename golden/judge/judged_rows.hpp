@@ -19,6 +19,16 @@ class JudgedRows {
     }
   }
 
+  /// For rows without a model: those of the names that the file has, in its order.
+  JudgedRows(const std::string& path, const std::vector<std::string>& names,
+             std::vector<std::size_t>& chosen)
+      : file_(path, names) {
+    for (const SampleColumn& column : file_.columns()) {
+      places_.push_back(places_.size());
+      chosen.push_back(column.state);
+    }
+  }
+
   /// Whole rows, valid until the next call; empty at the end of the file.
   std::span<const double> next_block() {
     block_.clear();

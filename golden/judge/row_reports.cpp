@@ -12,14 +12,20 @@
 namespace rloracle {
 namespace {
 
-WorstEntry worst_column(const RowReport& report, const Mdp& mdp) {
-  const RowTerms& terms = report.terms;
-  return column_entry(mdp, terms.shape, terms.columns[report.test.worst],
-                      terms.expected[report.test.worst].mean, report.test.observed_mean);
+LabelledEntry worst_column(const RowReport& report, const Mdp& mdp) {
+  return labelled(
+      mdp, column_entry(mdp, report.shape, report.columns[report.test.worst],
+                        report.terms.expected[report.test.worst].mean, report.test.observed_mean));
+}
+
+LabelledEntry worst_column(const MeanReport& report, const std::vector<std::string>& names) {
+  return {{{"column", names[report.test.worst]}},
+          report.terms.expected[report.test.worst].mean,
+          report.test.observed_mean};
 }
 
 std::string shape_text(const RowTerms& terms) {
-  return fmt::format("{} column{}{}", terms.columns.size(), terms.columns.size() == 1 ? "" : "s",
+  return fmt::format("{} column{}{}", terms.expected.size(), terms.expected.size() == 1 ? "" : "s",
                      terms.batch > 1 ? fmt::format(", each the mean of {}", terms.batch) : "");
 }
 
@@ -34,7 +40,7 @@ void write_row_count(JsonWriter& json, std::string_view key, double rows) {
 }
 
 /// Whether rounding, and not the number of rows, may be what stands in the way of a verdict.
-bool rounding_is_large(const RowReport& report) {
+bool rounding_is_large(const MeanReport& report) {
   return report.terms.expected[report.test.worst].rounding > report.terms.tolerance / 4;
 }
 
@@ -63,6 +69,7 @@ std::vector<double> table_values(const Experiment& experiment) {
 }
 
 std::string form_name(const FaultPlan& form) {
+  if (!form.name.empty()) return fmt::format("{}:{}", form.fault->name, form.name);
   if (form.fault->vary != nullptr) return std::string(form.fault->name);
   return fmt::format("{} ({:g})", form.fault->name, form.discount);
 }
@@ -72,13 +79,11 @@ void write_columns(JsonWriter& json, const std::vector<Hypothesis>& columns) {
   json.key("deviation").array(columns | std::views::transform(&Hypothesis::deviation));
 }
 
-}  // namespace
-
-std::string report_text(const RowReport& report, const Mdp& mdp) {
+std::string mean_report_text(const MeanReport& report, const LabelledEntry& worst) {
   const RowTerms& terms = report.terms;
   std::string text = fmt::format("{}: {}, {} rows of {}\n", verdict_word(report.verdict),
                                  terms.estimator, report.test.rows, shape_text(terms));
-  text += findings_text(report, mdp, worst_column(report, mdp));
+  text += findings_text(report, worst);
   if (report.verdict == Verdict::fail && !std::isfinite(report.test.observed_mean)) {
     text += finding_text("not finite", "That column holds NaN, an infinity or an empty cell.");
   }
@@ -96,13 +101,13 @@ std::string report_text(const RowReport& report, const Mdp& mdp) {
   return text;
 }
 
-std::string report_json(const RowReport& report, const Mdp& mdp) {
+std::string mean_report_json(const MeanReport& report, const LabelledEntry& worst) {
   Sink sink;
   JsonWriter json(sink);
-  write_findings(json.begin_object(), report, mdp, worst_column(report, mdp));
+  write_findings(json.begin_object(), report, worst);
   write_terms(json, report.terms);
   json.member("rounding", report.terms.expected[report.test.worst].rounding);
-  json.member("rows", report.test.rows).member("columns", report.terms.columns.size());
+  json.member("rows", report.test.rows).member("columns", report.terms.expected.size());
   write_row_count(json, "more_rows", report.test.more_rows);
   json.member("needs_digits", report.verdict == Verdict::inconclusive && rounding_is_large(report));
   json.member("log_fail_evidence", report.test.log_fail_evidence);
@@ -110,25 +115,19 @@ std::string report_json(const RowReport& report, const Mdp& mdp) {
   return sink.text();
 }
 
-std::string plan_text(const RowPlan& plan, const Experiment& experiment) {
+template <class Items>
+std::string first_items(const Items& items) {
   constexpr std::size_t most_listed = 32;
-  const auto listed = [&](const auto& items) {
-    return fmt::format("{}{}", fmt::join(items | std::views::take(most_listed), ", "),
-                       items.size() > most_listed ? ", ... (all with --json)" : "");
-  };
-  const Estimator estimator = estimator_named(plan.terms.estimator);
+  return fmt::format("{}{}", fmt::join(items | std::views::take(most_listed), ", "),
+                     items.size() > most_listed ? ", ... (all with --json)" : "");
+}
+
+std::string mean_plan_text(const RowPlan& plan, std::vector<std::string> columns,
+                           const std::string& settings) {
   std::string text = fmt::format("{}: right code passes within about {:.0f} rows of {}\n",
-                                 estimator.name, plan.rows_to_pass, shape_text(plan.terms));
-  std::vector<std::string> settings;
-  for (const auto& [name, value] : settings_read(estimator, experiment)) {
-    settings.push_back(name == "time_limit" && value == 0 ? "no time limit"
-                                                          : fmt::format("{} {}", name, value));
-    std::ranges::replace(settings.back(), '_', ' ');
-  }
-  std::vector<std::string> columns = column_names(estimator, experiment);
+                                 plan.terms.estimator, plan.rows_to_pass, shape_text(plan.terms));
   for (std::string& column : columns) column = printable(column);
-  text += finding_text("columns", listed(columns)) + finding_text("settings", listed(settings));
-  if (!experiment.table.empty()) text += finding_text("table", listed(table_values(experiment)));
+  text += finding_text("columns", first_items(columns)) + settings;
   text += finding_text("tolerance", fmt::format("{:.3g}", plan.terms.tolerance)) +
           rates_text(plan.terms.rates);
   text += faults_text("cannot show", plan.without_effect);
@@ -148,25 +147,19 @@ std::string plan_text(const RowPlan& plan, const Experiment& experiment) {
   return text;
 }
 
-std::string plan_json(const RowPlan& plan, const Experiment& experiment) {
-  const Estimator estimator = estimator_named(plan.terms.estimator);
+std::string mean_plan_json(const RowPlan& plan, const std::vector<std::string>& columns,
+                           const std::function<void(JsonWriter&)>& write_settings) {
   Sink sink;
   JsonWriter json(sink);
   write_terms(json.begin_object(), plan.terms);
   write_row_count(json, "rows", plan.rows_to_pass);
-  json.key("columns").array(column_names(estimator, experiment));
+  json.key("columns").array(columns);
   write_columns(json, plan.terms.expected);
-  json.key("settings").begin_object();
-  for (const auto& [name, value] : settings_read(estimator, experiment))
-    json.key(name).literal(fmt::format("{}", value));
-  write_json(json.key("policy"), *experiment.mdp, experiment.policy);
-  if (experiment.behaviour && (estimator.settings & takes::behaviour) != 0) {
-    write_json(json.key("behaviour"), *experiment.mdp, *experiment.behaviour);
-  }
-  json.key("table").array(table_values(experiment)).end_object();
+  if (write_settings) write_settings(json);
   json.key("faults").begin_array();
   for (const FaultPlan& form : plan.faults) {
     json.begin_object().member("name", form.fault->name).member("discount", form.discount);
+    if (!form.name.empty()) json.member("form", form.name);
     form.columns.empty() ? json.key("shift").null() : json.member("shift", form.shift);
     write_row_count(json, "rows_to_fail", form.rows_to_fail);
     write_row_count(json, "rows_to_name", form.rows_to_name);
@@ -175,6 +168,60 @@ std::string plan_json(const RowPlan& plan, const Experiment& experiment) {
   }
   json.end_array().key("cannot_show").array(fault_names(plan.without_effect)).end_object();
   return sink.text();
+}
+
+}  // namespace
+
+std::string report_text(const RowReport& report, const Mdp& mdp) {
+  return mean_report_text(report, worst_column(report, mdp));
+}
+
+std::string report_json(const RowReport& report, const Mdp& mdp) {
+  return mean_report_json(report, worst_column(report, mdp));
+}
+
+std::string report_text(const MeanReport& report, const std::vector<std::string>& names) {
+  return mean_report_text(report, worst_column(report, names));
+}
+
+std::string report_json(const MeanReport& report, const std::vector<std::string>& names) {
+  return mean_report_json(report, worst_column(report, names));
+}
+
+std::string plan_text(const RowPlan& plan, const std::vector<std::string>& names) {
+  return mean_plan_text(plan, names, "");
+}
+
+std::string plan_json(const RowPlan& plan, const std::vector<std::string>& names) {
+  return mean_plan_json(plan, names, {});
+}
+
+std::string plan_text(const RowPlan& plan, const Experiment& experiment) {
+  const Estimator estimator = estimator_named(plan.terms.estimator);
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : settings_read(estimator, experiment)) {
+    settings.push_back(name == "time_limit" && value == 0 ? "no time limit"
+                                                          : fmt::format("{} {}", name, value));
+    std::ranges::replace(settings.back(), '_', ' ');
+  }
+  std::string text = finding_text("settings", first_items(settings));
+  if (!experiment.table.empty())
+    text += finding_text("table", first_items(table_values(experiment)));
+  return mean_plan_text(plan, column_names(estimator, experiment), text);
+}
+
+std::string plan_json(const RowPlan& plan, const Experiment& experiment) {
+  const Estimator estimator = estimator_named(plan.terms.estimator);
+  return mean_plan_json(plan, column_names(estimator, experiment), [&](JsonWriter& json) {
+    json.key("settings").begin_object();
+    for (const auto& [name, value] : settings_read(estimator, experiment))
+      json.key(name).literal(fmt::format("{}", value));
+    write_json(json.key("policy"), *experiment.mdp, experiment.policy);
+    if (experiment.behaviour && (estimator.settings & takes::behaviour) != 0) {
+      write_json(json.key("behaviour"), *experiment.mdp, *experiment.behaviour);
+    }
+    json.key("table").array(table_values(experiment)).end_object();
+  });
 }
 
 }  // namespace rloracle

@@ -9,6 +9,7 @@
 #include "rloracle/format/layout.hpp"
 #include "rloracle/io/json_value.hpp"
 #include "rloracle/judge/findings.hpp"
+#include "rloracle/rules/fault_forms.hpp"
 #include "rloracle/solve/solve.hpp"
 
 namespace rloracle {
@@ -122,10 +123,7 @@ Experiment experiment_of(const Model& model, TableUse use, const Settings& given
 }
 
 void declare_convention(Experiment& experiment, std::string_view name, Parts parts) {
-  const Fault& fault = fault_named(name.substr(0, name.find(':')), parts);
-  if (!fault.convention) {
-    throw InputError(fmt::format("{} is a fault, not a convention. {}", fault.name, fault.remedy));
-  }
+  std::ignore = fault_form_named(name, faults_of(parts), true);
   experiment = with_named_fault(experiment, name, parts);
 }
 

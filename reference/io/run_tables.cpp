@@ -4,6 +4,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "rloracle/io/table_reader.hpp"
 
@@ -118,7 +119,6 @@ SampleRows::SampleRows(const std::string& path, const Mdp& mdp) {
   table_ = std::make_unique<TableReader>(
       InputFile(path),
       HeaderTest{[&](std::string_view name) { return !labels.readings(name).empty(); }, 1});
-  std::set<std::pair<Index, std::optional<Index>>> seen;
   const std::vector<std::string>& names = table_->header().names;
   for (std::size_t place = 0; place < names.size(); ++place) {
     const std::string& name = names[place];
@@ -132,14 +132,40 @@ SampleRows::SampleRows(const std::string& path, const Mdp& mdp) {
     if (readings.size() > 1) {
       table_->fail(place, "this names more than one state or pair; rename the model's labels");
     }
-    if (!seen.emplace(readings[0].state, readings[0].action).second) {
-      table_->fail(place, "it is there twice; the first row must name each column once");
-    }
-    columns_.push_back(readings[0]);
-    places_.push_back(place);
+    bind(place, readings[0]);
   }
   if (columns_.empty()) table_->fail("the header names no state of the model");
-  row_.resize(columns_.size());
+}
+
+SampleRows::SampleRows(const std::string& path, const std::vector<std::string>& names) {
+  const auto index_of = [&](std::string_view name) {
+    return Index(std::ranges::find(names, name) - names.begin());
+  };
+  table_ = std::make_unique<TableReader>(
+      InputFile(path),
+      HeaderTest{[&](std::string_view name) { return index_of(name) < names.size(); }, 1});
+  const std::string remedy =
+      fmt::format("the header takes {}{}",
+                  fmt::join(std::span(names).first(std::min<std::size_t>(names.size(), 12)), ", "),
+                  names.size() > 12 ? ", ..." : "");
+  const std::vector<std::string>& header = table_->header().names;
+  for (std::size_t place = 0; place < header.size(); ++place) {
+    if (const Index index = index_of(header[place]); index < names.size()) {
+      bind(place, {index});
+    } else if (!is_remark_name(header[place])) {
+      table_->fail(fmt::format("{} is no column; {}", quoted_text(header[place]), remedy));
+    }
+  }
+  if (columns_.empty()) table_->fail("no column is named; " + remedy);
+}
+
+void SampleRows::bind(std::size_t place, const SampleColumn& column) {
+  if (!seen_.emplace(column.state, column.action).second) {
+    table_->fail(place, "it is there twice; the first row must name each column once");
+  }
+  columns_.push_back(column);
+  places_.push_back(place);
+  row_.push_back(0);
 }
 
 SampleRows::~SampleRows() = default;

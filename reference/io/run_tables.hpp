@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -62,6 +63,8 @@ struct SampleColumn {
 class SampleRows {
  public:
   SampleRows(const std::string& path, const Mdp& mdp);
+  /// For rows without a model. A column's `state` is the place of its name among `names`.
+  SampleRows(const std::string& path, const std::vector<std::string>& names);
   ~SampleRows();
 
   /// Distinct, and at least one.
@@ -72,8 +75,11 @@ class SampleRows {
   [[nodiscard]] std::size_t line() const;
 
  private:
+  void bind(std::size_t place, const SampleColumn& column);
+
   std::unique_ptr<TableReader> table_;
   std::vector<SampleColumn> columns_;
+  std::set<std::pair<Index, std::optional<Index>>> seen_;
   std::vector<std::size_t> places_;
   std::vector<double> row_;
 };

@@ -107,20 +107,35 @@ std::size_t batch_argument(const Arguments& arguments) {
   return arguments.count("--batch", 1, most_learner_steps).value_or(1);
 }
 
+std::vector<Parameter> row_parameters() {
+  return {
+      convention_parameter(),
+      batch_parameter(),
+      {"--tolerance",
+       "The smallest bias that must not pass (default: the probe's, or 5% of the largest mean)"},
+      {"--rounding",
+       "How far rounding may move a value (default: float32, and the digits printed)"},
+      {"--alpha", "The chance of a false FAIL (default: 1e-6)"},
+      {"--beta", "The chance of a false PASS (default: 1e-6)"}};
+}
+
+RowCheckOptions row_options_argument(const Arguments& arguments) {
+  const auto read = [&](const std::string& name, std::optional<int> most) -> std::optional<double> {
+    const std::optional<Rational> value = positive_argument(arguments, name, most);
+    return value ? std::optional(to_double(*value)) : std::nullopt;
+  };
+  RowCheckOptions options{.tolerance = read("--tolerance", std::nullopt),
+                          .batch = batch_argument(arguments)};
+  options.rounding = arguments.number("--rounding") == 0 ? 0 : read("--rounding", std::nullopt);
+  options.rates = rates_argument(arguments, options.rates);
+  return options;
+}
+
 std::vector<Parameter> mean_test_parameters() {
   std::vector<Parameter> parameters = subject_parameters();
   parameters.push_back({"--estimator", "One of " + estimator_names(), Parameter::required});
   for (const Parameter& setting : setting_parameters()) parameters.push_back(setting);
-  parameters.insert(
-      parameters.end(),
-      {convention_parameter(),
-       batch_parameter(),
-       {"--tolerance",
-        "The smallest bias that must not pass (default: the probe's, or 5% of the largest mean)"},
-       {"--rounding",
-        "How far rounding may move a value (default: float32, and the digits printed)"},
-       {"--alpha", "The chance of a false FAIL (default: 1e-6)"},
-       {"--beta", "The chance of a false PASS (default: 1e-6)"}});
+  for (const Parameter& term : row_parameters()) parameters.push_back(term);
   return parameters;
 }
 
@@ -205,15 +220,8 @@ Experiment Subject::experiment(const Estimator& estimator) const {
 }
 
 RowCheckOptions Subject::row_options(const Estimator& estimator) const {
-  const auto read = [&](const std::string& name, std::optional<int> most) -> std::optional<double> {
-    const std::optional<Rational> value = positive_argument(arguments_, name, most);
-    return value ? std::optional(to_double(*value)) : std::nullopt;
-  };
-  RowCheckOptions options{.tolerance = read("--tolerance", std::nullopt),
-                          .batch = batch_argument(arguments_)};
+  RowCheckOptions options = row_options_argument(arguments_);
   if (!options.tolerance) options.tolerance = probe_tolerance(model_, estimator);
-  options.rounding = arguments_.number("--rounding") == 0 ? 0 : read("--rounding", std::nullopt);
-  options.rates = rates_argument(arguments_, options.rates);
   return options;
 }
 

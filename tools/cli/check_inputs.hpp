@@ -15,6 +15,9 @@ namespace rloracle::cli {
 /// The settings of the estimators.
 [[nodiscard]] std::vector<Parameter> setting_parameters();
 [[nodiscard]] Parameter convention_parameter();
+/// --convention, --batch, --tolerance, --rounding, --alpha and --beta.
+[[nodiscard]] std::vector<Parameter> row_parameters();
+[[nodiscard]] RowCheckOptions row_options_argument(const Arguments& arguments);
 /// All that check and plan take, but for the rows.
 [[nodiscard]] std::vector<Parameter> mean_test_parameters();
 [[nodiscard]] Parameter batch_parameter();

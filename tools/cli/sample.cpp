@@ -1,16 +1,12 @@
 #include "rloracle/cli/check_inputs.hpp"
 #include "rloracle/cli/commands.hpp"
 #include "rloracle/cli/learner_inputs.hpp"
+#include "rloracle/cli/row_streams.hpp"
 #include "rloracle/cli/sampling_inputs.hpp"
 #include "rloracle/core/errors.hpp"
-#include "rloracle/io/csv_writer.hpp"
-#include "rloracle/io/json_writer.hpp"
-#include "rloracle/io/run_tables.hpp"
 
 namespace rloracle::cli {
 namespace {
-
-constexpr long most_sampled_rows = 1'000'000'000'000;
 
 void sample_estimator(const Arguments& arguments) {
   refuse_options(arguments,
@@ -19,30 +15,8 @@ void sample_estimator(const Arguments& arguments) {
                  "--estimator");
   const Estimation asked(arguments);
   const RowSampling sampling(arguments, asked, most_sampled_rows);
-  const std::vector<std::string> names = column_names(asked.estimator, asked.experiment);
-
-  OutputFile output(arguments.text("--out").value_or("-"));
-  CsvWriter csv(output);
-  JsonWriter json(output);
-  const bool as_json = arguments.json();
-  if (as_json) {
-    json.begin_object().key("columns").array(names).key("rows").begin_array();
-  } else {
-    for (const std::string& name : names) csv.label(name);
-    csv.end_row();
-  }
-  sampling.run([&](std::span<const double> block) {
-    for (; !block.empty(); block = block.subspan(names.size())) {
-      if (as_json) {
-        json.array(block.first(names.size()));
-        continue;
-      }
-      for (const double value : block.first(names.size())) csv.number(value);
-      csv.end_row();
-    }
-  });
-  if (as_json) json.end_array().end_object();
-  output.commit();
+  write_rows(arguments, column_names(asked.estimator, asked.experiment),
+             [&](const RowTaker& take) { sampling.run(take); });
 }
 
 Status run_sample(const Arguments& arguments) {
