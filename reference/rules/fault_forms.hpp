@@ -12,6 +12,7 @@ struct FaultForm {
 
 /// What NAME or NAME:FORM stands for. Throws InputError unless it is among `faults`, and is a
 /// convention if that is asked for.
-[[nodiscard]] FaultForm fault_form_named(std::string_view name, const std::vector<const Fault*>& faults, bool convention);
+[[nodiscard]] FaultForm fault_form_named(std::string_view name,
+                                         const std::vector<const Fault*>& faults, bool convention);
 
 }  // namespace rloracle

@@ -55,11 +55,14 @@ std::vector<Experiment> with_fault(const Experiment& experiment, const Fault& fa
   return forms;
 }
 
-FaultForm fault_form_named(std::string_view name, const std::vector<const Fault*>& faults, bool convention) {
+FaultForm fault_form_named(std::string_view name, const std::vector<const Fault*>& faults,
+                           bool convention) {
   const std::size_t colon = name.find(':');
-  const Fault* fault = named(faults, name.substr(0, colon), "fault of this estimator", &Fault::name);
+  const Fault* fault =
+      named(faults, name.substr(0, colon), "fault of this estimator", &Fault::name);
   if (convention && !fault->convention) {
-    throw InputError(fmt::format("{} is a fault, not a convention. {}", fault->name, fault->remedy));
+    throw InputError(
+        fmt::format("{} is a fault, not a convention. {}", fault->name, fault->remedy));
   }
   if (colon == std::string_view::npos) return {fault};
   const auto& names = fault->form_names;
@@ -68,14 +71,16 @@ FaultForm fault_form_named(std::string_view name, const std::vector<const Fault*
     throw InputError(fmt::format("{} has no named forms; leave out the colon", fault->name));
   }
   return {fault, named(std::views::iota(std::size_t{0}, count), name.substr(colon + 1),
-                       fault->convention ? "form of this convention" : "form of this fault", [&](std::size_t i) { return names[i]; })};
+                       fault->convention ? "form of this convention" : "form of this fault",
+                       [&](std::size_t i) { return names[i]; })};
 }
 
 Experiment with_named_fault(const Experiment& experiment, std::string_view name, Parts parts) {
   const auto [fault, form] = fault_form_named(name, faults_of(parts), false);
   const std::vector<Experiment> forms = with_fault(experiment, *fault);
   if (form >= forms.size()) {
-    throw InputError(fmt::format("{} does not take that form here; leave out the colon", fault->name));
+    throw InputError(
+        fmt::format("{} does not take that form here; leave out the colon", fault->name));
   }
   return forms[form];
 }

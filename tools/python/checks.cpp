@@ -6,6 +6,7 @@
 
 #include "rloracle/cli/methods/methods.hpp"
 #include "rloracle/judge/episode_files.hpp"
+#include "rloracle/rules/named.hpp"
 
 namespace rloracle::python {
 namespace {
@@ -35,8 +36,29 @@ std::string list_episodes(const Arguments& arguments) {
   return sink.text();
 }
 
+constexpr long most_values = 1L << 30;
+
+cli::Method method_named(std::string_view name) {
+  return named(cli::all_methods(), name, "method", &cli::Method::name);
+}
+
+auto method_rows(const Arguments& arguments, std::string_view name) {
+  const cli::Method method = method_named(name);
+  if (method.sampler == nullptr) throw std::invalid_argument("this method has no sampler");
+  std::vector<std::string> names;
+  const std::vector<double> rows = released(arguments, [&] {
+    const cli::ReferenceRows reference = method.sampler(arguments);
+    names = reference.names;
+    std::vector<double> all;
+    sample_reference(
+        reference, arguments, most_values / std::ssize(names),
+        [&](std::span<const double> block) { all.insert(all.end(), block.begin(), block.end()); });
+    return all;
+  });
+  return std::tuple(names, array_of(rows));
+}
+
 std::vector<double> sampled_rows(const Arguments& arguments) {
-  constexpr long most_values = 1L << 30;
   const Estimation asked(arguments);
   std::vector<double> rows;
   cli::RowSampling(arguments, asked, most_values / std::ssize(asked.experiment.columns))
@@ -100,15 +122,14 @@ void bind_checks(nb::module_& module) {
   module.def(
       "method",
       [](const Arguments& arguments, std::string_view name, const std::optional<Source>& rows) {
-        const std::vector<cli::Method> methods = cli::all_methods();
-        const auto method = std::ranges::find(methods, name, &cli::Method::name);
-        if (method == methods.end()) throw std::invalid_argument("no such method");
         return released(arguments, [&] {
-          return method_report(*method, arguments,
+          return method_report(method_named(name), arguments,
                                rows ? std::optional(rows_of(*rows)) : std::nullopt);
         });
       },
       "arguments"_a, "name"_a, "rows"_a.none());
+  module.def("method_rows", method_rows, "arguments"_a, "name"_a,
+             "The columns' names, and the rows.");
   offer_work(module, "expected_means", expected_means);
   offer_work(module, "load_subject", cli::subject_argument);
   module.def(

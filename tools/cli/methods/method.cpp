@@ -24,10 +24,40 @@ std::vector<std::string> split_at(const std::string& text, char separator) {
 
 std::vector<Parameter> all_parameters(const Method& method) {
   std::vector<Parameter> parameters = method.parameters;
-  if (method.judge != nullptr) parameters.push_back({"--check", "Judge the rows in this file"});
+  if (method.judge != nullptr || method.claim != nullptr)
+    parameters.push_back({"--check", "Judge the rows in this file"});
+  if (method.claim != nullptr) {
+    parameters.push_back(
+        {"--plan", "Say which columns and how many rows --check needs", Parameter::flag});
+    for (const Parameter& term : row_parameters()) parameters.push_back(term);
+  }
+  if (method.sampler != nullptr) {
+    parameters.insert(
+        parameters.end(),
+        {{"--sample", "Write so many rows of the reference code, to --out or standard output"},
+         {"--seed", "The seed of --sample (default: 0)"},
+         {"--fault", "Build a known fault into --sample"}});
+  }
   parameters.push_back({"--digits", "The proven digits of what is no fraction (default: 30)"});
   parameters.push_back({"--out", "Write the JSON to this file too, as golden data"});
   return parameters;
+}
+
+/// With a claim, these mean something only to a verdict or a plan.
+const std::vector<std::string> verdict_options = {"--tolerance", "--rounding", "--alpha", "--beta"};
+
+Status run_method(const Method& method, const Arguments& arguments) {
+  if (method.sampler == nullptr || !arguments.has("--sample")) {
+    return print_report(method_report(method, arguments, arguments.text("--check")), arguments);
+  }
+  refuse_options(arguments, {"--check", "--plan", "--digits"}, "--sample");
+  refuse_options(arguments, verdict_options, "--sample");
+  refuse_overwriting_inputs(arguments, method.parameters);
+  const ReferenceRows reference = method.sampler(arguments);
+  write_rows(arguments, reference.names, [&](const RowTaker& take) {
+    sample_reference(reference, arguments, most_sampled_rows, take);
+  });
+  return Status::success;
 }
 
 }  // namespace
@@ -73,9 +103,19 @@ std::optional<std::vector<Rational>> list_argument(const Arguments& arguments,
 
 Report method_report(const Method& method, const Arguments& arguments,
                      const std::optional<RowSource>& rows) {
+  if (method.sampler != nullptr)
+    refuse_options(arguments, {"--seed", "--fault"}, "a command without --sample");
   if (rows) {
-    refuse_options(arguments, {"--out", "--digits"}, "a check");
-    return method.judge(arguments, *rows);
+    refuse_options(arguments, {"--out", "--digits", "--plan"}, "a check");
+    return method.judge != nullptr ? method.judge(arguments, *rows)
+                                   : judge_rows(method.claim(arguments), arguments, *rows);
+  }
+  if (method.claim != nullptr) {
+    if (arguments.has("--plan")) {
+      refuse_options(arguments, {"--out", "--digits"}, "--plan");
+      return plan_rows(method.claim(arguments), arguments);
+    }
+    refuse_options(arguments, verdict_options, "a command without --check or --plan");
   }
   refuse_overwriting_inputs(arguments, method.parameters);
   const long digits = digits_argument(arguments);
@@ -96,9 +136,8 @@ Report method_report(const Method& method, const Arguments& arguments,
 }
 
 Command method_command(const Method& method) {
-  return {method.name, method.summary, all_parameters(method), [method](const Arguments& given) {
-            return print_report(method_report(method, given, given.text("--check")), given);
-          }};
+  return {method.name, method.summary, all_parameters(method),
+          [method](const Arguments& given) { return run_method(method, given); }};
 }
 
 std::vector<std::string> write_method_examples(const std::string& folder) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rloracle/cli/check_reports.hpp"
+#include "rloracle/cli/methods/method_rows.hpp"
 #include "rloracle/cli/methods/sheet.hpp"
 #include "rloracle/cli/selfcheck_trial.hpp"
 
@@ -24,6 +24,9 @@ struct Method {
   Report (*judge)(const Arguments&, const RowSource&) = nullptr;
   std::vector<MethodExample> examples;
   std::vector<SelfcheckTrial> (*trials)();
+  /// In place of a judge: the moments that the mean test holds rows to. See method_rows.hpp.
+  RowClaim (*claim)(const Arguments&) = nullptr;
+  ReferenceRows (*sampler)(const Arguments&) = nullptr;
 };
 
 /// --digits, or else 30: those of any result that is no fraction.

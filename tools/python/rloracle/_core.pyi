@@ -173,6 +173,9 @@ def expectation(arguments: Arguments, estimates: str | Annotated[NDArray[numpy.f
 
 def method(arguments: Arguments, name: str, rows: str | Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C', device='cpu', writable=False)] | None) -> Report: ...
 
+def method_rows(arguments: Arguments, name: str) -> tuple[list[str], Annotated[NDArray[numpy.float64], dict(shape=(None,))]]:
+    """The columns' names, and the rows."""
+
 def expected_means(arguments: Arguments) -> list[float]: ...
 
 def load_subject(arguments: Arguments) -> Model: ...

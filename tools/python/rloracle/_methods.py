@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core, _logs
 from ._numbers import read_fraction
@@ -15,7 +16,7 @@ from ._options import arguments
 from ._subject import Subject, subject_of
 from .errors import DomainError
 from .model import ModelLike
-from .verdicts import CheckReport
+from .verdicts import CheckReport, Listing
 
 
 def _entrywise(read: Callable[[str], object], texts: object) -> Any:
@@ -103,3 +104,21 @@ def method_verdict(
             path = os.fspath(rows)
         source = path or np.ascontiguousarray(_logs.floats(rows, "rows")).ravel()
         return CheckReport._of(_core.method(given, name, source))
+
+
+def method_plan(
+    name: str, model: "ModelLike | None", positional: Mapping[str, str] = {}, /, **options: Any
+) -> Listing:
+    """The same with --plan."""
+    with _call(model, positional, {**options, "plan": True}) as (given, _):
+        report = _core.method(given, name, None)
+    return Listing(report.text().rstrip("\n"), json.loads(report.json()))
+
+
+def method_sample(
+    name: str, model: "ModelLike | None", positional: Mapping[str, str] = {}, /, **options: Any
+) -> NDArray[np.float64]:
+    """The same with --sample, given as `sample=`: rows of the columns that the plan lists."""
+    with _call(model, positional, options) as (given, _):
+        names, rows = _core.method_rows(given, name)
+    return np.reshape(rows, (-1, len(names)))
