@@ -15,9 +15,6 @@ constexpr std::array known_function_faults = {
     Fault{.name = "target-copy-wrong",
           .remedy = "Take the value of the next action from the target network.",
           .exposed_by = "online and target values that differ"},
-    Fault{.name = "target-not-detached",
-          .remedy = "Stop the gradient at the target.",
-          .exposed_by = "the gradient in the next values"},
     Fault{.name = "nstep-first-flag",
           .remedy =
               "Drop the bootstrap if the last step taken terminates, not only if the first does.",
