@@ -13,7 +13,7 @@ include(cmake/library.cmake)
 foreach(folder
     reference/core reference/io reference/rules reference/sampling
     solvers/linear solvers/values solvers/control solvers/average solvers/gradients
-    solvers/moments solvers/solve solvers/iterative
+    solvers/moments solvers/approximation solvers/solve solvers/iterative
     cases
     golden/format golden/verify golden/generate golden/statistics golden/judge
     golden/claims golden/harness golden/evidence

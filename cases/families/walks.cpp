@@ -47,10 +47,11 @@ Model random_walk(const CaseSettings& settings) {
   return model;
 }
 
-/// 0 and 1001 stand for everything beyond each end.
+/// 0 and 1001 stand for everything beyond each end. A feature marks each hundred states.
 Model random_walk_1000(const CaseSettings& /*settings*/) {
   constexpr int beyond = 1001;
   constexpr int reach = 100;
+  constexpr int groups = 10;
   MdpBuilder builder;
   for (int place = 0; place <= beyond; ++place) builder.states.intern(std::to_string(place));
   const Index action = builder.actions.intern(only_action);
@@ -69,6 +70,8 @@ Model random_walk_1000(const CaseSettings& /*settings*/) {
   Model model{std::move(builder).build()};
   model.discount = 1;
   model.start = start_in(model.mdp, "500");
+  model.features.assign(beyond + 1, std::vector<Rational>(groups));
+  for (int place = 1; place < beyond; ++place) model.features[place][(place - 1) / 100] = 1;
   return model;
 }
 

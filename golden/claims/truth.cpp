@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "rloracle/approximation/linear_values.hpp"
 #include "rloracle/claims/best_probability.hpp"
 #include "rloracle/claims/exact_runs.hpp"
 #include "rloracle/claims/policy_change.hpp"
@@ -64,7 +65,7 @@ class Inquiry {
 
   ClaimTruth truth() {
     using Method = Enclosure (Inquiry::*)();
-    static constexpr std::array<std::pair<std::string_view, Method>, 8> others = {
+    static constexpr std::array<std::pair<std::string_view, Method>, 9> others = {
         {{"probability", &Inquiry::probability},
          {"states", &Inquiry::states},
          {"sweeps", &Inquiry::sweeps},
@@ -72,7 +73,8 @@ class Inquiry {
          {"arrival", &Inquiry::arrival},
          {"policy_change", &Inquiry::policy_change},
          {"best_probability", &Inquiry::best_share},
-         {"best_J", &Inquiry::best_objective}}};
+         {"best_J", &Inquiry::best_objective},
+         {"td_weight", &Inquiry::td_weight}}};
     const std::string wanted = folded(claim_.quantity);
     std::vector<std::string> known = {"optimal_action"};
     for (const QuantityInfo& entry : quantities) {
@@ -274,6 +276,22 @@ class Inquiry {
   }
   Enclosure best_share() { return peak().probability; }
   Enclosure best_objective() { return peak().objective; }
+
+  Enclosure td_weight() {
+    if (model_.features.empty()) throw InputError("td_weight needs a model with features");
+    const auto feature = given_.count("feature", 1, std::ssize(model_.features[0])) - 1;
+    const LinearQuestion question{.features = model_.features,
+                                  .policy = fixed_policy(),
+                                  .discount = discount(),
+                                  .start = bench_.start(claim_),
+                                  .lambda = given_.has("lambda") ? given_.number("lambda") : 0,
+                                  .digits = effort_.digits};
+    require_all_used();
+    const std::optional<LinearFit> fit = linear_values(mdp_, question).fixed_point;
+    const auto leaves_it = [&](const auto& direction) { return direction[feature] == 0; };
+    if (fit && std::ranges::all_of(fit->free_directions, leaves_it)) return fit->weights[feature];
+    throw DomainError("TD has no fixed point here, or its fixed points differ in this weight");
+  }
 
   const Claim& claim_;
   const Effort& effort_;

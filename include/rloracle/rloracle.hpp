@@ -2,6 +2,7 @@
 
 // What most programs need. It includes Boost.Multiprecision and fmt, and no other library.
 
+#include "rloracle/approximation/linear_values.hpp"
 #include "rloracle/cases/catalogue.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/mdp_builder.hpp"

@@ -9,6 +9,7 @@ namespace rloracle::cli {
 // policies
 
 // linear values
+[[nodiscard]] Method linear_method();
 
 // continuous actions
 
@@ -24,6 +25,7 @@ inline std::vector<Method> all_methods() {
       // policies
 
       // linear values
+      linear_method(),
 
       // continuous actions
 

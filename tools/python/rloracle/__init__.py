@@ -22,6 +22,7 @@ from .checks import (
 from .errors import DomainError, Error, InputError, LimitError, Notice
 from .functions import check_function
 from .learning import check_learner
+from .linear_values import check_linear, linear, plan_linear, sample_linear
 from .model import Model
 from .reports import Case, Report, cases, claims, update, verify
 from .solution import Iteration, Solution
@@ -50,14 +51,18 @@ __all__ = [
     "check",
     "check_function",
     "check_learner",
+    "check_linear",
     "claims",
     "episodes",
     "expectation",
     "golden",
     "iterate",
+    "linear",
     "plan",
+    "plan_linear",
     "replay",
     "sample",
+    "sample_linear",
     "sample_run",
     "solve",
     "transitions",

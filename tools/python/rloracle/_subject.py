@@ -147,7 +147,7 @@ class Subject:
     def labelled(self, table: Any, name: str) -> str | None:
         """The file that holds a table with a header: its own, or that of a DataFrame."""
         if hasattr(table, "to_csv") and hasattr(table, "columns"):
-            path = Path(self._cleanup.enter_context(_scratch_folder()), name)
+            path = Path(self._cleanup.enter_context(scratch_folder()), name)
             path.write_text(table.to_csv(index=False), encoding="utf-8")
             return str(path)
         return os.fspath(table) if _is_path(table) else None
@@ -166,7 +166,7 @@ class Subject:
 
 
 @contextmanager
-def _scratch_folder() -> Iterator[str]:
+def scratch_folder() -> Iterator[str]:
     with TemporaryDirectory(prefix="rloracle-") as folder:
         try:
             yield folder

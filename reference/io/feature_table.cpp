@@ -1,0 +1,78 @@
+#include "rloracle/io/feature_table.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "rloracle/core/errors.hpp"
+#include "rloracle/core/number_text.hpp"
+#include "rloracle/io/table_reader.hpp"
+
+namespace rloracle {
+namespace {
+
+bool names_states(std::string_view name) { return folded(name) == "state"; }
+
+std::size_t state_column(const TableReader& table) {
+  const std::vector<std::string>& names = table.header().names;
+  const auto named = std::ranges::find_if(names, names_states);
+  if (named != names.end()) return named - names.begin();
+  if (is_index_name(names[0])) return 0;
+  table.fail("the header lacks state; a full one is state,f1,f2 and so on");
+}
+
+/// From the first row. `row` or `time` may well be a feature, so an index is passed over only ahead
+/// of the states, and a remark only if it holds no number.
+std::vector<std::size_t> feature_columns(const TableReader& table, std::size_t states,
+                                         Notices& notices) {
+  const std::vector<std::string>& names = table.header().names;
+  std::vector<std::size_t> columns;
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    if (k == states || names[k].empty()) continue;
+    if ((k < states && is_index_name(names[k])) ||
+        (is_remark_name(names[k]) && !try_parse_number(plain_number(table.cell(k)).text))) {
+      notices.push_back(fmt::format("{}: the column {} is not taken as a feature",
+                                    table.file().name(), quoted_text(names[k])));
+    } else if (names_states(names[k]) || std::ranges::count(names, names[k]) > 1) {
+      fail_at(table.file().name(), table.header().line,
+              fmt::format("the column {} is there twice; rename one", quoted_text(names[k])));
+    } else {
+      columns.push_back(k);
+    }
+  }
+  if (columns.empty()) {
+    fail_at(table.file().name(), table.header().line,
+            "the header names no feature; a full one is state,f1,f2 and so on");
+  }
+  return columns;
+}
+
+}  // namespace
+
+FeatureTable read_features(const std::string& path, const Mdp& mdp, Notices& notices) {
+  TableReader table(InputFile(path), HeaderTest{names_states, 1});
+  const std::size_t states = state_column(table);
+  FeatureTable features{.rows = std::vector<std::vector<Rational>>(mdp.state_count())};
+  std::vector<std::size_t> columns;
+  while (table.next()) {
+    if (columns.empty()) columns = feature_columns(table, states, notices);
+    std::vector<Rational>& row = features.rows[table.label(states, mdp.states(), "state")];
+    if (!row.empty()) table.fail(states, "this state has a row already; keep one");
+    for (const std::size_t column : columns) row.push_back(table.number(column));
+  }
+  for (const std::size_t column : columns) {
+    features.names.push_back(cell_label(table.header().names[column]));
+  }
+  std::vector<Index> missing;
+  for (Index state = 0; state < mdp.state_count(); ++state) {
+    if (features.rows[state].empty() && !mdp.is_terminal(state)) missing.push_back(state);
+    features.rows[state].resize(columns.size());
+  }
+  if (!missing.empty()) {
+    throw InputError(fmt::format("{} has no features for {}; give every state with actions a row",
+                                 table.file().name(), name_some(mdp.states(), missing)));
+  }
+  return features;
+}
+
+}  // namespace rloracle

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "rloracle/core/model.hpp"
+
+namespace rloracle {
+
+struct FeatureTable {
+  std::vector<std::string> names;
+  /// By state. A terminal state that the file leaves out has zeros.
+  std::vector<std::vector<Rational>> rows;
+};
+
+/// Reads `state,f1,f2,...`, whatever the features are called. Without a column `state`, the first
+/// holds the states if it is named as pandas and R name an index.
+[[nodiscard]] FeatureTable read_features(const std::string& path, const Mdp& mdp, Notices& notices);
+
+}  // namespace rloracle

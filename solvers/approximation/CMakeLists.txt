@@ -1,0 +1,1 @@
+rloracle_library(approximation USES core linear values)

@@ -1,0 +1,1 @@
+rloracle_test(approximation approximation cases sampling)
