@@ -18,6 +18,7 @@ foreach(folder
     golden/format golden/verify golden/generate golden/statistics golden/judge
     golden/claims golden/harness golden/evidence
     golden/vectors
+    solvers/games golden/search
     tools/memory tools/cli)
   add_subdirectory(${folder})
 endforeach()

@@ -137,6 +137,7 @@ std::vector<CaseGenerator> game_cases() {
             .actions = games::cell_count,
             .parameters = {choice("side", games::side_names), choice("opponent", opponents),
                            choice("reward", games::payoff_names)},
+            .variants = {"side=o", "opponent=minimax"},
             .stored_briefly = true},
            games::tic_tac_toe}};
 }

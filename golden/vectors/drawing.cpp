@@ -1,7 +1,9 @@
 #include "rloracle/vectors/drawing.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <set>
 
 #include "rloracle/sampling/random_stream.hpp"
 
@@ -69,6 +71,12 @@ class Drawing {
     return scaled(x, plan_.exponent);
   }
 
+  /// In thousandths.
+  double outcome() {
+    return between(plan_.pattern == Plan::positive ? 0 : -1000,
+                   plan_.pattern == Plan::negative ? 0 : 1000);
+  }
+
   bool flag(std::size_t place, unsigned bit) {
     if (plan_.flags == Plan::all_alike) return (plan_.flag_bits >> bit & 1U) != 0;
     if (plan_.flags == Plan::every_combination) {
@@ -111,7 +119,15 @@ class Drawing {
                       std::min(exponent, 0));
       }
       case Kind::policy:
+      case Kind::prior:
+      case Kind::visits:
         return 0;
+      case Kind::player:
+        return static_cast<double>(below(2));
+      case Kind::outcome:
+        return scaled(outcome());
+      case Kind::value_sum:
+        return scaled(outcome() * source(place));
       case Kind::probability:
         return scaled(between(20, 1000), exponent < -3 ? -4 : exponent < 0 ? -2 : 0);
       case Kind::behaviour_probability:
@@ -134,12 +150,50 @@ class Drawing {
     return 0;
   }
 
+  /// The places in a line that the input's mask allows.
+  [[nodiscard]] std::vector<std::size_t> allowed(const Input& input, std::size_t index) const {
+    const std::vector<double>& mask = inputs_.find(input.source)->second.values;
+    std::vector<std::size_t> places;
+    for (std::size_t k = 0; k < plan_.width; ++k) {
+      if (mask[index * plan_.width + k] != 0) places.push_back(k);
+    }
+    return places;
+  }
+
+  /// Equal priors would make moves without visits tie.
+  void draw_priors(std::span<double> line, const std::vector<std::size_t>& legal) {
+    const std::size_t parts = plan_.dyadic ? 64 : 1000;
+    std::set<std::size_t> shares;
+    while (shares.size() < legal.size()) {
+      std::set<std::size_t> cuts = {0, parts};
+      while (cuts.size() <= legal.size()) cuts.insert(below(parts));
+      shares.clear();
+      auto cut = cuts.begin();
+      for (const std::size_t place : legal) {
+        const std::size_t begin = *cut++;
+        shares.insert(*cut - begin);
+        line[place] = static_cast<double>(*cut - begin) / static_cast<double>(parts);
+      }
+    }
+  }
+
+  /// Most nodes have few visits, where one more matters; every fourth has tens of thousands.
+  void draw_visits(std::span<double> line, const std::vector<std::size_t>& legal,
+                   std::size_t index) {
+    constexpr std::array<std::size_t, 4> ranges = {3, 2, 6, 400};
+    for (const std::size_t place : legal)
+      line[place] = static_cast<double>(below(ranges[index % 4]));
+    line[legal[below(legal.size())]] += index % 4 == 3 ? 50'000 : 1;
+  }
+
   /// Gives one line along the last axis what its kind promises.
   void finish_line(const Input& input, std::span<double> line, std::size_t index) {
     const bool tie = plan_.pattern == Plan::tied && index % 2 == 0;
     if (input.kind == Kind::mask) line[below(line.size())] = 1;
     if (input.kind == Kind::mask && tie && input.axes == "ba") line[0] = line[1] = 1;
     if (input.kind == Kind::reward && tie && input.axes == "gs") std::ranges::fill(line, line[0]);
+    if (input.kind == Kind::prior) draw_priors(line, allowed(input, index));
+    if (input.kind == Kind::visits) draw_visits(line, allowed(input, index), index);
     if (input.kind == Kind::policy) {
       const int parts = plan_.dyadic ? 8 : 100;
       std::ranges::fill(line, 1);

@@ -75,6 +75,8 @@ std::vector<Plan> plans_for(const Rule& rule, std::size_t size) {
   if (rule.has_axis('a') || rule.has_axis('d') || rule.has_axis('s')) {
     plans.push_back({"wide", 2, 3, 11});
   }
+  // A choice shows little of the scores behind it, so it takes many to tell formulas apart.
+  if (rule.has(Kind::visits)) plans.push_back({"many-choices", 1, 400, 4});
   if (!sequential) {
     // Pairing every sample with every other, as one fault does, takes quadratic time.
     const std::size_t rows = std::min<std::size_t>(size / (rule.has_axis('s') ? 32 : 8) + 1, 300);

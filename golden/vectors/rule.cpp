@@ -14,8 +14,8 @@ namespace {
 /// Ratios and probabilities may have been made from logarithms of a magnitude up to about 10.
 double roundings_of(Kind kind) {
   if (kind == Kind::ratio) return 32;
-  const bool chance =
-      kind == Kind::policy || kind == Kind::probability || kind == Kind::behaviour_probability;
+  const bool chance = kind == Kind::policy || kind == Kind::prior || kind == Kind::probability ||
+                      kind == Kind::behaviour_probability;
   return chance ? 16 : 1;
 }
 
@@ -136,8 +136,8 @@ std::vector<std::size_t> shape_of(const Rule& rule, const Inputs& inputs, std::s
 const std::vector<Rule>& all_rules() {
   static const std::vector<Rule> rules = [] {
     std::vector<Rule> all;
-    for (const auto family :
-         {return_rules, target_rules, loss_rules, advantage_rules, distribution_rules}) {
+    for (const auto family : {return_rules, target_rules, loss_rules, advantage_rules,
+                              distribution_rules, search_rules}) {
       for (Rule& rule : family()) all.push_back(std::move(rule));
     }
     return all;

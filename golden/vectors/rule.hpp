@@ -47,6 +47,16 @@ enum class Kind {
   ratio,
   mean,
   log_std,
+  /// 0 or 1.
+  player,
+  /// A value from -1 to 1.
+  outcome,
+  /// Along the last axis: distinct, with the sum 1, and 0 where the mask `source` is false.
+  prior,
+  /// Whole numbers, 0 where the mask `source` is false, and not all 0 along the last axis.
+  visits,
+  /// Of as many outcomes as `source` counts.
+  value_sum,
 };
 
 struct Input {
@@ -120,6 +130,8 @@ class Call {
   /// Which form of the fault to take, from 1; 0 for none.
   [[nodiscard]] std::size_t form(std::string_view fault) const;
   [[nodiscard]] bool has(std::string_view fault) const { return form(fault) != 0; }
+  /// Of the form taken.
+  [[nodiscard]] std::string_view label(std::string_view fault) const { return find(fault)->label; }
   /// The number that labels the form taken.
   [[nodiscard]] Number amount(std::string_view fault) const;
   [[nodiscard]] const Variation& variation() const { return variation_; }
@@ -155,6 +167,7 @@ class Call {
 [[nodiscard]] std::vector<Rule> loss_rules();
 [[nodiscard]] std::vector<Rule> advantage_rules();
 [[nodiscard]] std::vector<Rule> distribution_rules();
+[[nodiscard]] std::vector<Rule> search_rules();
 
 // What several families share.
 [[nodiscard]] Input discount_input();

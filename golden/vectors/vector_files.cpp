@@ -151,7 +151,8 @@ Answer read_answer(const JsonValue& value, const Rule& rule, const TestVector& v
 std::string_view type_name(const Input& input, Storage storage) {
   const Kind kind = input.kind;
   if (kind == Kind::terminated || kind == Kind::truncated || kind == Kind::mask) return "bool";
-  const bool whole = kind == Kind::action || kind == Kind::count ||
+  const bool whole = kind == Kind::action || kind == Kind::count || kind == Kind::player ||
+                     kind == Kind::visits ||
                      (kind == Kind::reward && storage == Storage::integer_rewards);
   return whole ? "int" : "float";
 }

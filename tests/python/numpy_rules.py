@@ -327,3 +327,41 @@ def gaussian_entropy(log_stds, wrong=""):
 def gaussian_kl(means, log_stds, other_means, other_log_stds, wrong=""):
     spread = (np.exp(2 * log_stds) + (means - other_means) ** 2) / (2 * np.exp(2 * other_log_stds))
     return (other_log_stds - log_stds + spread - 0.5).sum(-1)
+
+
+def puct_select(priors, visits, value_sums, legal, parent_values, c_puct, wrong=""):
+    n = visits.astype(priors.dtype)
+    total = n.sum(-1, keepdims=True)
+    q = value_sums if wrong == "puct-total-for-mean" else value_sums / np.maximum(n, 1)
+    if wrong == "mcts-child-perspective":
+        q = -q
+    parent = parent_values[:, None]
+    unvisited = {
+        "puct-unvisited:parent-value": parent,
+        "puct-unvisited:parent-mean": (parent + value_sums.sum(-1, keepdims=True)) / (total + 1),
+        "puct-unvisited:loss": -1,
+        "puct-unvisited:infinite": np.inf,
+    }.get(wrong, 0)
+    if wrong == "puct-growing-constant":
+        c_puct = c_puct + np.log((total + 19652 + 1) / 19652)
+    root = np.sqrt(total + (wrong == "puct-parent-plus-one"))
+    scores = np.where(n > 0, q, unvisited) + c_puct * priors * root / (1 + n)
+    return np.where(legal | (wrong == "max-over-illegal-actions"), scores, -np.inf).argmax(-1)
+
+
+def mcts_backup(rewards, players, leaf_values, leaf_players, gamma, wrong=""):
+    returns = np.zeros(rewards.shape, leaf_values.dtype)
+    value = -leaf_values if wrong == "mcts-wrong-perspective:leaf" else leaf_values
+    next_players = leaf_players
+    for t in reversed(range(len(rewards))):
+        passes = (players[t] != next_players) | (wrong == "mcts-wrong-perspective:always-flipped")
+        passes &= wrong != "mcts-wrong-perspective:never-flipped"
+        value = rewards[t].astype(returns.dtype) + gamma * np.where(passes, -value, value)
+        returns[t] = np.where(passes & (wrong == "mcts-child-perspective"), -value, value)
+        next_players = players[t]
+    if wrong == "mcts-wrong-perspective:rewards-keep-sign":
+        of_leaf = mcts_backup(0 * rewards, players, leaf_values, leaf_players, gamma)
+        return of_leaf + backwards(rewards.astype(returns.dtype), [gamma] * len(rewards))
+    if wrong == "mcts-wrong-perspective:root-player":
+        return np.where(players == players[0], returns, -returns)
+    return returns

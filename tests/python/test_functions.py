@@ -41,6 +41,10 @@ FAULTS = {
     "gaussian_log_prob": "std-as-variance tanh-correction-wrong",
     "gaussian_entropy": "std-as-variance",
     "tanh_gaussian_log_prob": "tanh-correction-wrong",
+    "puct_select": "puct-total-for-mean max-over-illegal-actions",
+    "mcts_backup": """mcts-wrong-perspective:leaf mcts-wrong-perspective:always-flipped
+        mcts-wrong-perspective:never-flipped mcts-wrong-perspective:rewards-keep-sign
+        mcts-wrong-perspective:root-player""",
 }
 CONVENTIONS = {
     "gae": "truncation-as-termination",
@@ -59,6 +63,10 @@ CONVENTIONS = {
     "leave_one_out_advantages": "data-dependent-scaling:own-return",
     "tanh_gaussian_log_prob": """tanh-scale-dropped tanh-epsilon:after-scale
         tanh-epsilon:float32-eps""",
+    "puct_select": """puct-parent-plus-one puct-growing-constant mcts-child-perspective
+        puct-unvisited:parent-value puct-unvisited:parent-mean puct-unvisited:loss
+        puct-unvisited:infinite""",
+    "mcts_backup": "mcts-child-perspective",
 }
 
 
@@ -88,7 +96,8 @@ def test_correct_code_passes_with_room_to_spare(rule, precision):
 @pytest.mark.parametrize(("rule", "fault"), pairs(FAULTS))
 def test_a_fault_is_named(rule, fault, precision):
     report = check_function(rule, seeded(rule, fault), precision=precision, size=50)
-    assert (report.verdict, report.cause) == ("fail", fault), report
+    assert (report.verdict, report.cause) == ("fail", fault.partition(":")[0]), report
+    assert fault in report.text
 
 
 @pytest.mark.parametrize(("rule", "name"), pairs(CONVENTIONS))

@@ -425,3 +425,26 @@ def gaussian_kl(means, log_stds, other_means, other_log_stds):
         )
 
     return sum(map(divergence, means, log_stds, other_means, other_log_stds))
+
+
+@by_row
+def puct_select(priors, visits, value_sums, legal, parent_values, c_puct):
+    def score(a):
+        q = value_sums[a] / visits[a] if visits[a] else ZERO
+        return q + c_puct * priors[a] * Decimal(sum(visits)).sqrt() / (1 + visits[a])
+
+    return Decimal(max((a for a, allowed in enumerate(legal) if allowed), key=score))
+
+
+def mcts_backup(rewards, players, leaf_values, leaf_players, gamma):
+    """What a move's player gets from then on, less what the other gets."""
+
+    def balance(t, b):
+        paid = [(rewards[k][b], players[k][b]) for k in range(t, len(rewards))]
+        total, weight = ZERO, ONE
+        for amount, receiver in [*paid, (leaf_values[b], leaf_players[b])]:
+            total += weight * (amount if receiver == players[t][b] else -amount)
+            weight *= gamma
+        return total
+
+    return [[[balance(t, b) for b in range(len(leaf_values))] for t in range(len(rewards))]]

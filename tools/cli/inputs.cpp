@@ -119,12 +119,13 @@ Question question_argument(const Arguments& arguments, const Model& model) {
   return question;
 }
 
-void refuse_overwriting_inputs(const Arguments& arguments, const std::vector<Parameter>& inputs) {
+void refuse_overwriting_inputs(const Arguments& arguments, const std::vector<Parameter>& inputs,
+                               const std::string& output) {
   for (const Parameter& input : inputs) {
     std::error_code not_a_file;
     if (std::filesystem::equivalent(arguments.text(input.name).value_or(""),
-                                    arguments.text("--out").value_or(""), not_a_file)) {
-      throw InputError(fmt::format("--out would overwrite the file given as {}", input.name));
+                                    arguments.text(output).value_or(""), not_a_file)) {
+      throw InputError(fmt::format("{} would overwrite the file given as {}", output, input.name));
     }
   }
 }

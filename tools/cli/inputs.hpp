@@ -25,7 +25,8 @@ namespace rloracle::cli {
 /// with --average the gain and the bias.
 [[nodiscard]] Question question_argument(const Arguments& arguments, const Model& model);
 
-/// Throws InputError if --out is a file that one of the parameters names.
-void refuse_overwriting_inputs(const Arguments& arguments, const std::vector<Parameter>& inputs);
+/// Throws InputError if the output is a file that one of the parameters names.
+void refuse_overwriting_inputs(const Arguments& arguments, const std::vector<Parameter>& inputs,
+                               const std::string& output = "--out");
 
 }  // namespace rloracle::cli

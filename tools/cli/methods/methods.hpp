@@ -18,6 +18,7 @@ namespace rloracle::cli {
 // action values
 
 // games
+[[nodiscard]] Method search_method();
 
 /// In the order of --help.
 inline std::vector<Method> all_methods() {
@@ -34,6 +35,7 @@ inline std::vector<Method> all_methods() {
       // action values
 
       // games
+      search_method(),
   };
 }
 

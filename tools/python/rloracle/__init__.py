@@ -21,6 +21,7 @@ from .checks import (
 )
 from .errors import DomainError, Error, InputError, LimitError, Notice
 from .functions import check_function
+from .games import check_search, game_against, positions, search
 from .learning import check_learner
 from .linear_values import check_linear, linear, plan_linear, sample_linear
 from .model import Model
@@ -52,18 +53,22 @@ __all__ = [
     "check_function",
     "check_learner",
     "check_linear",
+    "check_search",
     "claims",
     "episodes",
     "expectation",
+    "game_against",
     "golden",
     "iterate",
     "linear",
     "plan",
     "plan_linear",
+    "positions",
     "replay",
     "sample",
     "sample_linear",
     "sample_run",
+    "search",
     "solve",
     "transitions",
     "update",

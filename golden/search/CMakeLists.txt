@@ -1,0 +1,1 @@
+rloracle_library(search USES games vectors)

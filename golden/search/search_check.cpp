@@ -1,0 +1,165 @@
+#include "rloracle/search/search_check.hpp"
+
+#include <algorithm>
+
+#include "rloracle/rules/named.hpp"
+#include "rloracle/search/visit_matching.hpp"
+#include "rloracle/vectors/rule.hpp"
+
+namespace rloracle::games {
+namespace {
+
+using SearchForms = std::vector<const SearchForm*>;
+
+/// In simulations spent on the ties of one position.
+constexpr long effort_for_verdict = 1'000'000;
+constexpr long effort_for_cause = 10'000;
+
+const Fault& fault_of(const SearchForm* form) { return vectors::declared_fault(form->fault); }
+
+SearchForms forms_in_game() {
+  SearchForms forms;
+  for (const SearchForm& form : search_forms()) {
+    if ((form.places & SearchForm::alternating_game) != 0) forms.push_back(&form);
+  }
+  return forms;
+}
+
+SearchSettings with_forms(SearchSettings settings, const SearchForms& forms) {
+  for (const SearchForm* form : forms) form->vary(settings.variation);
+  return settings;
+}
+
+/// The candidates that fit best: with the fewest positions undecided, and then with the fewest that
+/// need unusual ties. The rules for ties are candidates only against one that was declared.
+std::vector<SearchForms> best_explanations(const VisitMatcher& matcher,
+                                           const SearchSettings& settings) {
+  SearchForms forms = forms_in_game();
+  if (settings.variation.ties == TieRule::undeclared) {
+    std::erase_if(forms, [](const SearchForm* form) { return form->fault == "puct-ties"; });
+  }
+  std::vector<SearchForms> best;
+  std::pair least(matcher.searched().size(), std::size_t{0});
+  const auto consider = [&](const SearchForms& candidate) {
+    const VisitFit fit = matcher.fit(with_forms(settings, candidate), effort_for_cause);
+    const std::pair cost(fit.undecided, fit.by_other_ties);
+    if (fit.refuted != nullptr || cost > least || fit.undecided == matcher.searched().size())
+      return;
+    if (cost < least) best.clear();
+    least = cost;
+    if (best.empty() || best.front().size() == candidate.size()) best.push_back(candidate);
+  };
+  for (const SearchForm* form : forms) consider({form});
+  if (!best.empty() && least.first == 0) return best;
+  for (auto first = forms.begin(); first != forms.end(); ++first) {
+    for (auto second = first + 1; second != forms.end(); ++second) {
+      if ((*first)->fault != (*second)->fault) consider({*first, *second});
+    }
+  }
+  return best;
+}
+
+void explain(SearchReport& report, const VisitMatcher& matcher, const SearchSettings& settings) {
+  const std::vector<SearchForms> best = best_explanations(matcher, settings);
+  if (best.empty()) return;
+  const SearchForms& forms = best.front();
+  if (std::ranges::any_of(
+          best, [&](const SearchForms& other) { return other[0]->fault != forms[0]->fault; })) {
+    return;
+  }
+  for (const SearchForm* form : forms) report.explanation.push_back(form_name(*form));
+  if (report.verdict == Verdict::fail) report.cause = &fault_of(forms[0]);
+}
+
+/// Counts that need unusual ties exclude a fault only if no way of breaking them lets it give them.
+void sort_out_faults(SearchReport& report, const VisitMatcher& matcher, SearchSettings settings,
+                     std::optional<TieRule> rule) {
+  enum Standing { without_effect, excluded, not_excluded };
+  if (rule) settings.variation.ties = *rule;
+  std::vector<std::pair<const Fault*, Standing>> standings;
+  for (const SearchForm* form : forms_in_game()) {
+    const Fault& fault = fault_of(form);
+    if (fault.convention) continue;
+    const SearchSettings faulty = with_forms(settings, {form});
+    const bool shows = std::ranges::any_of(matcher.searched(), [&](const SearchedPosition& at) {
+      return matcher.counts_at(at, faulty) != matcher.counts_at(at, settings);
+    });
+    Standing standing = shows ? excluded : without_effect;
+    if (shows && !rule && matcher.fit(faulty, effort_for_cause).refuted == nullptr)
+      standing = not_excluded;
+    if (standings.empty() || standings.back().first != &fault)
+      standings.emplace_back(&fault, standing);
+    standings.back().second = std::max(standings.back().second, standing);
+  }
+  for (const auto& [fault, standing] : standings) {
+    (standing == excluded       ? report.excluded
+     : standing == not_excluded ? report.not_excluded
+                                : report.without_effect)
+        .push_back(fault);
+  }
+}
+
+/// Any move onto a mark refutes every search at once.
+std::optional<SearchMiss> illegal_visit(const VisitMatcher& matcher,
+                                        const SearchSettings& settings) {
+  for (const SearchedPosition& at : matcher.searched()) {
+    for (Index cell = 0; cell < cell_count; ++cell) {
+      if (at.visits[cell] > 0 && positions()[at.position].label[cell] != '.') {
+        return SearchMiss{at.position, matcher.counts_at(at, settings), at.visits};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string form_name(const SearchForm& form) {
+  return fmt::format("{}{}{}", form.fault, form.label.empty() ? "" : ":", form.label);
+}
+
+SearchVariation search_conventions(const std::vector<std::string>& names) {
+  SearchForms offered = forms_in_game();
+  std::erase_if(offered, [](const SearchForm* form) { return !fault_of(form).convention; });
+  std::vector<std::string> offered_names;
+  for (const SearchForm* form : offered) offered_names.push_back(form_name(*form));
+  SearchForms declared;
+  for (const std::string& name : names) {
+    const SearchForm* form = offered[named(
+        std::views::iota(std::size_t{0}, offered.size()), name, "convention of a search",
+        [&](std::size_t k) -> const std::string& { return offered_names[k]; })];
+    if (std::ranges::count(declared, form->fault, &SearchForm::fault) > 0) {
+      throw InputError(fmt::format("{} is declared twice; keep one", form->fault));
+    }
+    declared.push_back(form);
+  }
+  return with_forms({}, declared).variation;
+}
+
+SearchReport check_search(const Guide& guide, std::span<const VisitCounts> visits,
+                          const SearchSettings& settings, double value_rounding) {
+  const VisitMatcher matcher(guide, visits, value_rounding);
+  SearchReport report;
+  report.positions = matcher.searched().size();
+  report.miss = illegal_visit(matcher, settings);
+  if (report.miss) {
+    report.verdict = Verdict::fail;
+    report.cause = &vectors::declared_fault("max-over-illegal-actions");
+    report.explanation = {std::string(report.cause->name)};
+    return report;
+  }
+  const VisitFit fit = matcher.fit(settings, effort_for_verdict);
+  report.undecided = fit.undecided;
+  if (fit.complete()) {
+    sort_out_faults(report, matcher, settings, fit.rule);
+    if (!report.excluded.empty() && report.not_excluded.empty()) report.verdict = Verdict::pass;
+    return report;
+  }
+  if (fit.refuted != nullptr) report.verdict = Verdict::fail;
+  const SearchedPosition& at = fit.refuted != nullptr ? *fit.refuted : *fit.first_undecided;
+  report.miss = {at.position, matcher.counts_at(at, settings), at.visits};
+  explain(report, matcher, settings);
+  return report;
+}
+
+}  // namespace rloracle::games

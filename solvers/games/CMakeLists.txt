@@ -1,0 +1,1 @@
+rloracle_library(games USES cases sampling)
