@@ -14,6 +14,7 @@ foreach(folder
     reference/core reference/io reference/rules reference/sampling
     solvers/linear solvers/values solvers/control solvers/average solvers/gradients
     solvers/moments solvers/approximation solvers/solve solvers/iterative
+    solvers/gaussian
     cases
     golden/format golden/verify golden/generate golden/statistics golden/judge
     golden/claims golden/harness golden/evidence

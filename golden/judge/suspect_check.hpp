@@ -6,6 +6,7 @@
 
 #include "rloracle/judge/judgement.hpp"
 #include "rloracle/moments/moments.hpp"
+#include "rloracle/rules/fault_forms.hpp"
 #include "rloracle/statistics/mean_test.hpp"
 
 // The mean test with known faults as suspects. It knows columns of numbers, and no model.
@@ -85,17 +86,6 @@ struct RowClaim {
   /// In place of the usual default.
   std::optional<double> tolerance;
 };
-
-/// A fault that is built in by its method's own settings, and not by a Variation.
-[[nodiscard]] constexpr Fault method_fault(std::string_view name, std::string_view remedy,
-                                           bool convention = false,
-                                           std::array<std::string_view, 3> form_names = {}) {
-  return {.name = name,
-          .convention = convention,
-          .remedy = remedy,
-          .vary = [](Variation&) {},
-          .form_names = form_names};
-}
 
 /// Their rounding allowances hold only the enclosures' own widths.
 [[nodiscard]] std::vector<Hypothesis> hypotheses_of(const Moments& moments);

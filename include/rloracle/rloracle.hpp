@@ -12,6 +12,7 @@
 #include "rloracle/generate/generate.hpp"
 #include "rloracle/harness/check_learner.hpp"
 #include "rloracle/io/model_files.hpp"
+#include "rloracle/judge/gaussian_claim.hpp"
 #include "rloracle/search/search_check.hpp"
 #include "rloracle/solve/solve.hpp"
 #include "rloracle/vectors/check_function.hpp"

@@ -6,9 +6,7 @@
 #include "rloracle/rules/named.hpp"
 
 namespace rloracle {
-namespace {
 
-/// The usual discounts, none at all, and a near miss.
 std::vector<Rational> other_discounts(const Rational& declared) {
   std::vector<Rational> others;
   for (const Rational& other : {fraction(9, 10), fraction(99, 100), Rational(1), fraction(19, 20),
@@ -19,8 +17,6 @@ std::vector<Rational> other_discounts(const Rational& declared) {
   }
   return others;
 }
-
-}  // namespace
 
 std::vector<const Fault*> faults_of(Parts parts) {
   std::vector<const Fault*> faults;

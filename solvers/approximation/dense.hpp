@@ -101,6 +101,30 @@ template <class Number>
   return result;
 }
 
+/// det(xI - m) with the highest power first, by Berkowitz's recursion over the leading blocks,
+/// which never divides.
+template <class Number>
+[[nodiscard]] Vector<Number> characteristic_polynomial(const Matrix<Number>& m) {
+  Vector<Number> polynomial = {1};
+  for (std::size_t k = 0; k < m.size(); ++k) {
+    Vector<Number> factor = {1, -m[k][k]};
+    Vector<Number> column;
+    for (std::size_t i = 0; i < k; ++i) column.push_back(m[i][k]);
+    for (std::size_t order = 0; order < k; ++order) {
+      factor.push_back(-dot(m[k], column));
+      Vector<Number> next;
+      for (std::size_t i = 0; i < k; ++i) next.push_back(dot(m[i], column));
+      column = std::move(next);
+    }
+    Vector<Number> longer(k + 2);
+    for (std::size_t i = 0; i < longer.size(); ++i) {
+      for (std::size_t j = 0; j <= std::min(i, k); ++j) longer[i] += factor[i - j] * polynomial[j];
+    }
+    polynomial = std::move(longer);
+  }
+  return polynomial;
+}
+
 /// The reduced row echelon form, without its rows of zeros.
 template <class Number>
 struct Echelon {

@@ -33,29 +33,6 @@ bool shrinks(const Matrix<Number>& a, const Matrix<Number>& ga, const Number& st
   return is_surely_positive_definite(std::move(form));
 }
 
-/// det(xI - m), by Berkowitz's recursion over the leading blocks, which never divides.
-template <class Number>
-Vector<Number> characteristic_polynomial(const Matrix<Number>& m) {
-  Vector<Number> polynomial = {1};
-  for (std::size_t k = 0; k < m.size(); ++k) {
-    Vector<Number> factor = {1, -m[k][k]};
-    Vector<Number> column;
-    for (std::size_t i = 0; i < k; ++i) column.push_back(m[i][k]);
-    for (std::size_t order = 0; order < k; ++order) {
-      factor.push_back(-dot(m[k], column));
-      Vector<Number> next;
-      for (std::size_t i = 0; i < k; ++i) next.push_back(dot(m[i], column));
-      column = std::move(next);
-    }
-    Vector<Number> longer(k + 2);
-    for (std::size_t i = 0; i < longer.size(); ++i) {
-      for (std::size_t j = 0; j <= std::min(i, k); ++j) longer[i] += factor[i - j] * polynomial[j];
-    }
-    polynomial = std::move(longer);
-  }
-  return polynomial;
-}
-
 /// From the first power of m that depends on those before it. Its repeated roots are the
 /// eigenvalues that lack eigenvectors.
 template <class Number>

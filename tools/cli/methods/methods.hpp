@@ -12,6 +12,7 @@ namespace rloracle::cli {
 [[nodiscard]] Method linear_method();
 
 // continuous actions
+[[nodiscard]] Method gaussian_method();
 
 // rollouts
 
@@ -29,6 +30,7 @@ inline std::vector<Method> all_methods() {
       linear_method(),
 
       // continuous actions
+      gaussian_method(),
 
       // rollouts
 

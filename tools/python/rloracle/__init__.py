@@ -22,6 +22,7 @@ from .checks import (
 from .errors import DomainError, Error, InputError, LimitError, Notice
 from .functions import check_function
 from .games import check_search, game_against, positions, search
+from .gaussian_policy import check_gaussian, gaussian, plan_gaussian, sample_gaussian
 from .learning import check_learner
 from .linear_values import check_linear, linear, plan_linear, sample_linear
 from .model import Model
@@ -51,6 +52,7 @@ __all__ = [
     "cases",
     "check",
     "check_function",
+    "check_gaussian",
     "check_learner",
     "check_linear",
     "check_search",
@@ -58,14 +60,17 @@ __all__ = [
     "episodes",
     "expectation",
     "game_against",
+    "gaussian",
     "golden",
     "iterate",
     "linear",
     "plan",
+    "plan_gaussian",
     "plan_linear",
     "positions",
     "replay",
     "sample",
+    "sample_gaussian",
     "sample_linear",
     "sample_run",
     "search",

@@ -1,0 +1,1 @@
+rloracle_library(gaussian USES core rules moments approximation)

@@ -1,0 +1,1 @@
+rloracle_test(gaussian judge)
