@@ -87,6 +87,10 @@ class GaussianChecks(ProgramTest):
         call = ["gaussian", "lqr", "--sample", 500, "--seed", 7, "--threads"]
         self.assertEqual(self.run_program(*call, 1).stdout, self.run_program(*call, 3).stdout)
 
+    def test_a_seed_gives_the_same_row_on_every_platform(self):
+        (row,) = self.run_json("gaussian", "bandit", "--sample", 1)["rows"]
+        self.assertEqual(row[:2], [0.2787689204862863, 5.739589511229421])
+
     def test_refusals(self):
         rows = self.write("rows.csv", "mean:0,sigma\n1,2\n")
         twice = self.write("twice.csv", "mean:0,mean:0\n1,2\n")

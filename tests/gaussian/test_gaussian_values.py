@@ -255,7 +255,7 @@ class GaussianValues(ProgramTest):
 
     def test_stability_is_decided_exactly(self):
         below = 1 - Fraction(1, 10**30)
-        # Each has the spectral radius 2: real, a rotation, a Jordan block, and beside a stable mode.
+        # Each has the spectral radius 2. Among them are a rotation and a Jordan block.
         for dynamics in ["-2", "6/5,-8/5;8/5,6/5", "2,100;0,2", "1/2,0;7,2", "0,4;1,0"]:
             control = ";".join("1" for _ in dynamics.split(";"))
             call = ["gaussian", "lqr", "--dynamics", dynamics, "--control", control, "--gamma"]
