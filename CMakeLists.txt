@@ -15,6 +15,7 @@ foreach(folder
     solvers/linear solvers/values solvers/control solvers/average solvers/gradients
     solvers/moments solvers/approximation solvers/solve solvers/iterative
     solvers/gaussian
+    solvers/policies
     cases
     golden/format golden/verify golden/generate golden/statistics golden/judge
     golden/claims golden/harness golden/evidence

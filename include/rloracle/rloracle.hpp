@@ -13,6 +13,8 @@
 #include "rloracle/harness/check_learner.hpp"
 #include "rloracle/io/model_files.hpp"
 #include "rloracle/judge/gaussian_claim.hpp"
+#include "rloracle/policies/derivatives.hpp"
+#include "rloracle/policies/trust_region.hpp"
 #include "rloracle/search/search_check.hpp"
 #include "rloracle/solve/solve.hpp"
 #include "rloracle/vectors/check_function.hpp"

@@ -198,4 +198,16 @@ template <class Number>
   return set;
 }
 
+/// Of the points x plus a sum of the directions, that nearest to `target`.
+template <class Number>
+[[nodiscard]] Vector<Number> nearest_point(Vector<Number> x, const Matrix<Number>& directions,
+                                           Vector<Number> target) {
+  add_multiple<Number>(target, -1, x);
+  const Vector<Number> along =
+      solutions(product(directions, transposed(directions)), product(directions, target))
+          .particular.value();
+  for (std::size_t i = 0; i < along.size(); ++i) add_multiple(x, along[i], directions[i]);
+  return x;
+}
+
 }  // namespace rloracle::approximation

@@ -144,15 +144,8 @@ class DenseWork {
         direction.push_back(entry.lower);
       }
     }
-    Vector<Number> w = placed(*reduced.particular);
-    Vector<Number> gap = weights_;
-    add_multiple<Number>(gap, -1, w);
-    const Matrix<Number> basis = number_(directions);
-    const Vector<Number> along =
-        solutions(product(basis, transposed(basis)), product(basis, gap)).particular.value();
-    for (std::size_t i = 0; i < along.size(); ++i) add_multiple(w, along[i], basis[i]);
-
-    LinearFit result{enclosures_of(w)};
+    LinearFit result{
+        enclosures_of(nearest_point(placed(*reduced.particular), number_(directions), weights_))};
     for (const auto& direction : directions) {
       result.free_directions.push_back(enclosures_of(direction));
     }

@@ -24,8 +24,13 @@ class EstimatorSums {
   using Terms = ChainSums::Terms;
   using Phase = EpisodeStream::Phase;
 
-  EstimatorSums(EpisodeRule rule, const Experiment& experiment, ChainSums& sums)
-      : rule_(rule), e_(experiment), variation_(experiment.variation), sums_(sums) {
+  EstimatorSums(EpisodeRule rule, const Experiment& experiment, const Scores& scores,
+                ChainSums& sums)
+      : rule_(rule),
+        e_(experiment),
+        variation_(experiment.variation),
+        scores_(scores),
+        sums_(sums) {
     if (rule == EpisodeRule::ordinary_is) {
       shared_ = weighted_return();
     } else if (rule == EpisodeRule::n_step) {
@@ -41,7 +46,7 @@ class EstimatorSums {
     if (is_gradient(rule)) weigh_scores();
   }
 
-  /// The estimate in the column of this state or pair.
+  /// The estimate in the column of this state, pair or parameter.
   Sum column(Index i) {
     if (begins_at_each_state(rule_)) return shared_;
     sums_.begin_column();
@@ -144,11 +149,12 @@ class EstimatorSums {
   }
 
   /// X = ψ (G - b) + w X', or with δ for G - b.
-  Sum gradient(Index pair) {
-    const Index home = e_.mdp->state_of(pair);
+  Sum gradient(Index column) {
     const ChainSums::Factor score = sums_.factor([&](const Link& link) {
-      return link.state == home ? softmax_score(link.arc->pair == pair, e_.policy[pair])
-                                : Rational();
+      if (!scores_.empty()) return scores_[column][link.arc->pair];
+      return link.state == e_.mdp->state_of(column)
+                 ? softmax_score(link.arc->pair == column, e_.policy[column])
+                 : Rational();
     });
     const auto all_scores = [&] { return sums_.define({{ChainSums::one, score}}, within(1)); };
     if (variation_.pairs_samples_crosswise) return sums_.product(all_scores(), all_weights_);
@@ -162,6 +168,7 @@ class EstimatorSums {
   EpisodeRule rule_;
   const Experiment& e_;
   const Variation& variation_;
+  const Scores& scores_;
   ChainSums& sums_;
   /// What every column is made of: a return, or an error.
   Sum shared_;
@@ -183,11 +190,17 @@ class EstimatorSums {
                   least >= 0 || most <= 0 ? "estimate" : "importance weights"));
 }
 
+std::vector<Index> scored_columns(EpisodeRule rule, const Experiment& experiment,
+                                  const Scores& scores) {
+  return scores.empty() ? episode_columns(rule, experiment)
+                        : experiment.columns_among(scores.size());
+}
+
 Moments moments_of_sums(EpisodeRule rule, const Experiment& experiment, const EpisodeStream& stream,
-                        const Accuracy& accuracy) {
+                        const Scores& scores, const Accuracy& accuracy) {
   ChainSums sums(stream, accuracy);
-  EstimatorSums estimator(rule, experiment, sums);
-  const std::vector<Index> columns = episode_columns(rule, experiment);
+  EstimatorSums estimator(rule, experiment, scores, sums);
+  const std::vector<Index> columns = scored_columns(rule, experiment, scores);
   const Rational share = fraction(1, episodes_per_estimate(rule, experiment));
   Moments moments;
   for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -222,8 +235,9 @@ bool has_linear_moments(EpisodeRule rule, const Variation& variation) {
          !compares_group(rule) && !variation.counts_every_visit;
 }
 
-Moments solved_moments(EpisodeRule rule, const Experiment& experiment, const Accuracy& accuracy) {
-  const std::size_t columns = episode_columns(rule, experiment).size();
+Moments solved_moments(EpisodeRule rule, const Experiment& experiment, const Accuracy& accuracy,
+                       const Scores& scores) {
+  const std::size_t columns = scored_columns(rule, experiment, scores).size();
   const auto require_modest = [&](std::size_t outcomes) {
     if (begins_at_each_state(rule) || columns * outcomes <= max_column_work) return;
     throw LimitError(fmt::format(
@@ -237,7 +251,7 @@ Moments solved_moments(EpisodeRule rule, const Experiment& experiment, const Acc
 
   const auto fits = [&](const Enclosure& x) { return x.width() <= 2 * accuracy.radius(); };
   for (long guard = 40;; guard *= 2) {
-    Moments moments = moments_of_sums(rule, experiment, stream, accuracy.finer(guard));
+    Moments moments = moments_of_sums(rule, experiment, stream, scores, accuracy.finer(guard));
     if (std::ranges::all_of(moments.mean, fits) && std::ranges::all_of(moments.variance, fits)) {
       return moments;
     }

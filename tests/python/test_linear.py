@@ -2,7 +2,6 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-
 import rloracle
 
 FEATURES = np.array([[1, 0.1], [0, 2], [1, 1], [0, 0]])

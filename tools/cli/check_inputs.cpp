@@ -162,18 +162,21 @@ Policy Subject::or_optimal(const std::optional<Policy>& policy) const {
   return Policy::deterministic(mdp(), solve(mdp(), {.discount = *model_.discount}).control->chosen);
 }
 
+Policy Subject::policy(const std::string& option) const {
+  if (arguments_.policies.contains(option)) return arguments_.policies.at(option);
+  Notices notices;
+  const std::optional<Policy> named =
+      named_policy(model_, arguments_.text(option).value(), notices);
+  print_notices(notices);
+  return or_optimal(named);
+}
+
 Settings Subject::settings(bool needs_policy) const {
   Settings given;
   if (needs_policy && (arguments_.has("--policy") || !model_.probe)) {
     given.policy = or_optimal(policy_argument(arguments_, model_));
   }
-  if (arguments_.policies.contains("--behaviour")) {
-    given.behaviour = arguments_.policies.at("--behaviour");
-  } else if (const auto name = arguments_.text("--behaviour")) {
-    Notices notices;
-    given.behaviour = or_optimal(named_policy(model_, *name, notices));
-    print_notices(notices);
-  }
+  if (arguments_.has("--behaviour")) given.behaviour = policy("--behaviour");
   given.time_limit = arguments_.count("--time-limit", 0, most_learner_steps);
   given.steps = arguments_.count("--steps", 1, most_learner_steps);
   given.n = arguments_.count("--n", 1, most_learner_steps);

@@ -36,6 +36,8 @@ class Subject {
 
   [[nodiscard]] const Mdp& mdp() const { return model_.mdp; }
   [[nodiscard]] const Model& model() const { return model_; }
+  /// That of an option which was given, such as --behaviour.
+  [[nodiscard]] Policy policy(const std::string& option) const;
   /// Those of the arguments, without the tables.
   [[nodiscard]] Settings settings(bool needs_policy) const;
   /// With the declared conventions.

@@ -1,12 +1,10 @@
-#include <filesystem>
-
 #include "rloracle/approximation/linear_values.hpp"
 #include "rloracle/cli/check_inputs.hpp"
 #include "rloracle/cli/inputs.hpp"
+#include "rloracle/cli/methods/feature_inputs.hpp"
 #include "rloracle/cli/methods/methods.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/format/stored_model.hpp"
-#include "rloracle/io/feature_table.hpp"
 #include "rloracle/io/model_files.hpp"
 #include "rloracle/judge/linear_rows.hpp"
 #include "rloracle/sampling/linear_learner.hpp"
@@ -15,31 +13,6 @@ namespace rloracle::cli {
 namespace {
 
 constexpr long usual_linear_row_steps = 20;
-
-/// Whether the option's text is numbers, and not the name of a file.
-bool lists_numbers(const std::string& text) {
-  std::error_code too_long;
-  return text != "-" && text.find_first_not_of("0123456789+-./eE,; ") == std::string::npos &&
-         !std::filesystem::exists(text, too_long);
-}
-
-FeatureTable features_argument(const Arguments& arguments, const Model& model) {
-  const std::optional<std::string> given = arguments.text("--features");
-  if (given && !lists_numbers(*given)) {
-    Notices notices;
-    FeatureTable table = read_features(*given, model.mdp, notices);
-    print_notices(notices);
-    return table;
-  }
-  FeatureTable table{.rows = matrix_argument(arguments, "--features").value_or(model.features)};
-  if (table.rows.empty()) {
-    throw InputError("the model has no features; give --features FILE, with state,f1,f2 and so on");
-  }
-  for (std::size_t j = 1; j <= table.rows[0].size(); ++j) {
-    table.names.push_back(fmt::format("f{}", j));
-  }
-  return table;
-}
 
 std::optional<std::vector<Rational>> weighting_argument(const Arguments& arguments,
                                                         const Mdp& mdp) {
@@ -87,15 +60,6 @@ struct LinearInputs {
   std::vector<std::string> names;
 };
 
-template <class Entry>
-Cells matrix_cells(Axis rows, Axis columns, const std::vector<std::vector<Entry>>& matrix) {
-  Cells result{{std::move(rows), std::move(columns)}};
-  for (const std::vector<Entry>& row : matrix) {
-    for (const Entry& entry : row) result.values.emplace_back(entry);
-  }
-  return result;
-}
-
 void add_linear_fit(Sheet& sheet, const std::string& name, const std::optional<LinearFit>& fit,
                     const Axis& features, const Axis& states) {
   auto& results = sheet.results;
@@ -114,7 +78,7 @@ void add_free_directions(Sheet& sheet, const std::string& name, const LinearFit&
   if (fit.free_directions.empty()) return;
   const Axis directions = numbered_axis(name + "_direction", fit.free_directions.size());
   sheet.results.push_back(
-      {name + "_directions", matrix_cells(directions, features, fit.free_directions)});
+      {name + "_directions", matrix_cells({directions, features}, fit.free_directions)});
 }
 
 std::vector<SheetEntry> linear_settings(const LinearInputs& inputs, const Axis& features) {
@@ -125,7 +89,7 @@ std::vector<SheetEntry> linear_settings(const LinearInputs& inputs, const Axis& 
       {"lambda", scalar(question.lambda)},
       {"weighted_by", std::string(question.weighting ? "given weights" : "behaviour")},
       {"policy", pair_cells(mdp, question.policy)},
-      {"features", matrix_cells(state_axis(mdp), features, question.features)},
+      {"features", matrix_cells({state_axis(mdp), features}, question.features)},
       {"weights", cells({features}, question.weights)}};
   if (question.behaviour) settings.push_back({"behaviour", pair_cells(mdp, *question.behaviour)});
   if (question.start) settings.push_back({"start", cells({state_axis(mdp)}, *question.start)});
@@ -168,7 +132,7 @@ Sheet linear_truth(const Arguments& arguments) {
   }
   if (truth.fixed_point) add_free_directions(sheet, "fixed_point", *truth.fixed_point, features);
   add_free_directions(sheet, "projection", truth.projection, features);
-  results.push_back({"A", matrix_cells(features, {"column", inputs.names}, truth.a)});
+  results.push_back({"A", matrix_cells({features, {"column", inputs.names}}, truth.a)});
   return sheet;
 }
 

@@ -7,6 +7,8 @@ namespace rloracle::cli {
 // Each is defined in the file of its name.
 
 // policies
+[[nodiscard]] Method derivatives_method();
+[[nodiscard]] Method trpo_method();
 
 // linear values
 [[nodiscard]] Method linear_method();
@@ -25,6 +27,8 @@ namespace rloracle::cli {
 inline std::vector<Method> all_methods() {
   return {
       // policies
+      derivatives_method(),
+      trpo_method(),
 
       // linear values
       linear_method(),

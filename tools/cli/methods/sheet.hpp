@@ -35,10 +35,16 @@ struct Cells {
 
 /// From any range of fractions or enclosures.
 template <class Values>
-[[nodiscard]] Cells cells(std::vector<Axis> axes, const Values& values) {
+[[nodiscard]] Cells cells(std::vector<Axis> axes, Values&& values) {
   Cells result{std::move(axes)};
   for (const auto& value : values) result.values.emplace_back(value);
   return result;
+}
+
+/// The same from rows along the last axis.
+template <class Rows>
+[[nodiscard]] Cells matrix_cells(std::vector<Axis> axes, const Rows& rows) {
+  return cells(std::move(axes), rows | std::views::join);
 }
 
 [[nodiscard]] inline Cells scalar(const Enclosure& value) { return {{}, {value}}; }

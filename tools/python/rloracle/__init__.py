@@ -26,6 +26,14 @@ from .gaussian_policy import check_gaussian, gaussian, plan_gaussian, sample_gau
 from .learning import check_learner
 from .linear_values import check_linear, linear, plan_linear, sample_linear
 from .model import Model
+from .policies import (
+    check_derivatives,
+    check_trpo,
+    derivatives,
+    plan_derivatives,
+    sample_derivatives,
+    trpo,
+)
 from .reports import Case, Report, cases, claims, update, verify
 from .solution import Iteration, Solution
 from .solving import golden, iterate, solve
@@ -51,12 +59,15 @@ __all__ = [
     "accuracy",
     "cases",
     "check",
+    "check_derivatives",
     "check_function",
     "check_gaussian",
     "check_learner",
     "check_linear",
     "check_search",
+    "check_trpo",
     "claims",
+    "derivatives",
     "episodes",
     "expectation",
     "game_against",
@@ -66,16 +77,19 @@ __all__ = [
     "linear",
     "plan",
     "plan_gaussian",
+    "plan_derivatives",
     "plan_linear",
     "positions",
     "replay",
     "sample",
     "sample_gaussian",
+    "sample_derivatives",
     "sample_linear",
     "sample_run",
     "search",
     "solve",
     "transitions",
+    "trpo",
     "update",
     "verify",
 ]

@@ -1,4 +1,4 @@
-"""What the methods of the deep family share: their call, and the true quantities that it returns."""
+"""What the methods of the deep family share: their call, and the quantities that it returns."""
 
 import json
 import os

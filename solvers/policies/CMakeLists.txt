@@ -1,0 +1,1 @@
+rloracle_library(policies USES solve approximation)

@@ -1,0 +1,1 @@
+rloracle_test(policies policies judge)

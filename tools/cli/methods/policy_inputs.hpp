@@ -1,0 +1,37 @@
+#pragma once
+
+#include "rloracle/cli/check_inputs.hpp"
+#include "rloracle/cli/methods/method.hpp"
+#include "rloracle/policies/logit_features.hpp"
+
+// The arguments that say how a policy's logits depend on its parameters.
+
+namespace rloracle::cli {
+
+/// MODEL, --gamma, --policy, --start, --features and --jacobian.
+[[nodiscard]] std::vector<Parameter> policy_parameters();
+
+struct Parametrisation {
+  LogitFeatures features;
+  /// By parameter.
+  std::vector<std::string> names;
+  /// What the parameters are laid out along; empty if each logit is one.
+  std::vector<Axis> axes;
+  /// What gave the features, for a sheet.
+  std::vector<SheetEntry> settings;
+
+  template <class Values>
+  [[nodiscard]] Cells by_parameter(const Mdp& mdp, const Values& values) const {
+    return axes.empty() ? pair_cells(mdp, values) : cells(axes, values);
+  }
+};
+
+/// --jacobian or --features; or else the model's features; or else a table of logits.
+[[nodiscard]] Parametrisation parametrisation_argument(const Arguments& arguments,
+                                                       const Model& model);
+
+/// With the experiment's model, discount, policy and start.
+[[nodiscard]] Sheet policy_sheet(std::string title, const Experiment& experiment,
+                                 const Parametrisation& parameters);
+
+}  // namespace rloracle::cli
