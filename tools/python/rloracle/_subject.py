@@ -175,16 +175,22 @@ def scratch_folder() -> Iterator[str]:
             raise
 
 
-@contextmanager
-def subject_of(
-    model: ModelLike, options: Mapping[str, Any], allowed: Any, **named: Any
-) -> Iterator[Subject]:
-    """`options` must be keys of the TypedDict `allowed`."""
+def known_options(options: Mapping[str, Any], allowed: Any) -> dict[str, Any]:
+    """The options, unless one is no key of the TypedDict `allowed`."""
     for key in options.keys() - getattr(allowed, "__annotations__", {}).keys():
         raise TypeError(
             f"unexpected keyword argument {key!r}; the options are "
             + ", ".join(allowed.__annotations__)
         )
+    return dict(options)
+
+
+@contextmanager
+def subject_of(
+    model: ModelLike, options: Mapping[str, Any], allowed: Any, **named: Any
+) -> Iterator[Subject]:
+    """`options` must be keys of the TypedDict `allowed`."""
+    known_options(options, allowed)
     given = {key: value for key, value in {**options, **named}.items() if value is not None}
     with ExitStack() as cleanup:
         yield Subject(model, given, cleanup)

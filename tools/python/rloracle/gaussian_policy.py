@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _logs
 from ._methods import Truth, method_plan, method_sample, method_truth, method_verdict
 from ._numbers import Number
+from ._subject import known_options
 from .errors import InputError
 from .verdicts import CheckReport, Listing
 
@@ -50,30 +51,23 @@ class VerdictOptions(RowOptions, total=False):
     beta: Number
 
 
-def _known(function: str, options: Any, kind: Any) -> Any:
-    """A misspelt keyword would otherwise leave the probe's number in place."""
-    if unknown := options.keys() - kind.__optional_keys__:
-        raise TypeError(f"{function}() got an unexpected keyword argument {min(unknown)!r}")
-    return options
-
-
 def gaussian(task: Task, **options: Unpack[TaskOptions]) -> Truth:
     """The exact `J`, its gradients such as `gradient_log_std`, and REINFORCE's variances."""
-    options = _known("gaussian", options, TaskOptions)
-    return method_truth("gaussian", None, {"TASK": task}, **options)
+    given = known_options(options, TaskOptions)
+    return method_truth("gaussian", None, {"TASK": task}, **given)
 
 
 def plan_gaussian(task: Task, **options: Unpack[VerdictOptions]) -> Listing:
     """Says which `columns` and how many `rows` check_gaussian needs."""
-    options = _known("plan_gaussian", options, VerdictOptions)
-    return method_plan("gaussian", None, {"TASK": task}, **options)
+    given = known_options(options, VerdictOptions)
+    return method_plan("gaussian", None, {"TASK": task}, **given)
 
 
 def check_gaussian(task: Task, rows: Any, **options: Unpack[VerdictOptions]) -> CheckReport:
     """Judges REINFORCE's rows: a file, a data frame, or an array with the plan's columns."""
-    options = _known("check_gaussian", options, VerdictOptions)
+    given = known_options(options, VerdictOptions)
     if not isinstance(rows, str | os.PathLike):
-        columns = plan_gaussian(task, **options).columns
+        columns = plan_gaussian(task, **given).columns
         if hasattr(rows, "columns"):
             if set(rows.columns) != set(columns):
                 raise InputError(f"rows needs the columns {', '.join(columns)}")
@@ -84,7 +78,7 @@ def check_gaussian(task: Task, rows: Any, **options: Unpack[VerdictOptions]) -> 
                 f"rows has the shape {rows.shape}; expected (samples, {len(columns)}), "
                 f"for {', '.join(columns)}"
             )
-    return method_verdict("gaussian", rows, None, {"TASK": task}, **options)
+    return method_verdict("gaussian", rows, None, {"TASK": task}, **given)
 
 
 def sample_gaussian(
@@ -96,7 +90,7 @@ def sample_gaussian(
     **options: Unpack[RowOptions],
 ) -> NDArray[np.float64]:
     """Rows of the reference REINFORCE, with a known `fault` if one is named."""
-    options = _known("sample_gaussian", options, RowOptions)
+    given = known_options(options, RowOptions)
     return method_sample(
-        "gaussian", None, {"TASK": task}, sample=rows, fault=fault, seed=seed, **options
+        "gaussian", None, {"TASK": task}, sample=rows, fault=fault, seed=seed, **given
     )

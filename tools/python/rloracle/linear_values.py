@@ -13,7 +13,7 @@ from . import _logs
 from ._methods import Truth, method_plan, method_sample, method_truth, method_verdict
 from ._numbers import Number, as_array, text
 from ._options import PolicyLike
-from ._subject import scratch_folder
+from ._subject import known_options, scratch_folder
 from .errors import InputError
 from .model import ModelLike, PathLike, StartLike
 from .verdicts import CheckReport, Listing
@@ -55,8 +55,7 @@ class VerdictOptions(RowOptions, total=False):
 @contextmanager
 def _prepared(options: Mapping[str, Any], kind: Any) -> Iterator[dict[str, Any]]:
     """The options, with the features as the command line takes them."""
-    if unknown := options.keys() - kind.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    known_options(options, kind)
     features = options.get("features")
     if features is None or isinstance(features, str | os.PathLike):
         yield dict(options)
