@@ -33,7 +33,8 @@ SearchSettings with_forms(SearchSettings settings, const SearchForms& forms) {
 /// The candidates that fit best: with the fewest positions undecided, and then with the fewest that
 /// need unusual ties. The rules for ties are candidates only against one that was declared.
 std::vector<SearchForms> best_explanations(const VisitMatcher& matcher,
-                                           const SearchSettings& settings) {
+                                           const SearchSettings& settings,
+                                           std::size_t most_undecided) {
   SearchForms forms = forms_in_game();
   if (settings.variation.ties == TieRule::undeclared) {
     std::erase_if(forms, [](const SearchForm* form) { return form->fault == "puct-ties"; });
@@ -43,8 +44,7 @@ std::vector<SearchForms> best_explanations(const VisitMatcher& matcher,
   const auto consider = [&](const SearchForms& candidate) {
     const VisitFit fit = matcher.fit(with_forms(settings, candidate), effort_for_cause);
     const std::pair cost(fit.undecided, fit.by_other_ties);
-    if (fit.refuted != nullptr || cost > least || fit.undecided == matcher.searched().size())
-      return;
+    if (fit.refuted != nullptr || cost > least || fit.undecided > most_undecided) return;
     if (cost < least) best.clear();
     least = cost;
     if (best.empty() || best.front().size() == candidate.size()) best.push_back(candidate);
@@ -60,7 +60,9 @@ std::vector<SearchForms> best_explanations(const VisitMatcher& matcher,
 }
 
 void explain(SearchReport& report, const VisitMatcher& matcher, const SearchSettings& settings) {
-  const std::vector<SearchForms> best = best_explanations(matcher, settings);
+  // While the declared search may yet be right, only one that gives every count is worth a mention.
+  const std::vector<SearchForms> best = best_explanations(
+      matcher, settings, report.verdict == Verdict::fail ? report.positions - 1 : 0);
   if (best.empty()) return;
   const SearchForms& forms = best.front();
   if (std::ranges::any_of(

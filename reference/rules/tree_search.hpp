@@ -20,6 +20,9 @@ enum class Perspective {
   leaf_of_other,
   flips_always,
   flips_never,
+  /// The same where the result of a game is a leaf's value, for the player who would move next.
+  flips_never_from_end,
+  flips_at_leaf_only,
   rewards_of_other,
   opposite,
   root_player,
@@ -126,9 +129,12 @@ void back_up(std::span<const PathStep<Scalar>> path, int leaf_player, const Scal
   for (std::size_t t = path.size(); t-- > 0;) {
     const auto& [player, reward] = path[t];
     const bool turn_passes = player != next_player;
-    const bool flips = view == flips_always || (view != flips_never && turn_passes);
-    earned = discounted_return(view == rewards_of_other ? -reward : reward,
-                               flips && view != rewards_keep_sign ? -earned : earned, discount);
+    const bool keeps = view == flips_never || view == flips_never_from_end ||
+                       (view == flips_at_leaf_only && t + 1 < path.size());
+    const bool flips = view == flips_always || (turn_passes && !keeps);
+    earned = discounted_return(
+        view == rewards_of_other || view == flips_never_from_end ? -reward : reward,
+        flips && view != rewards_keep_sign ? -earned : earned, discount);
     estimated = discount * (flips ? -estimated : estimated);
     const bool for_other = view == opposite || (view == root_player && player != path[0].player);
     const bool negated = for_other != (variation.keeps_for_child && turn_passes);

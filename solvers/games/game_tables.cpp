@@ -43,7 +43,7 @@ double written_rounding(std::span<const double> numbers) {
 
 /// Empty if a search can give the cell this count.
 std::string visits_problem(const Position& position, Index cell, double count) {
-  if (!(count >= 0 && count <= most_simulations) || count != std::floor(count)) {
+  if (count != std::floor(count) || count < 0 || count > most_simulations) {  // true of NaN
     return fmt::format("move {} at {} has {} visits; give a count, from 0 to {}", cell,
                        position.label, count, most_simulations);
   }

@@ -15,7 +15,7 @@ from open_spiel.python.algorithms import (
     expected_game_score,
     get_all_states,
     mcts,
-    value_iteration,
+    minimax,
 )
 from trial import Trial, outcome
 
@@ -27,9 +27,12 @@ def label(state: object) -> str:
 
 
 def timed(name: str, work: Callable[[], Any]) -> Any:
-    start = time.perf_counter()
+    start = time.process_time()
     result = work()
-    print(f"  {name}: {1000 * (time.perf_counter() - start):.1f} ms", file=sys.stderr)
+    print(
+        f"  {name}: {1000 * (time.process_time() - start):.1f} ms of processor time",
+        file=sys.stderr,
+    )
     return result
 
 
@@ -37,16 +40,21 @@ def agreement(agrees: object) -> str:
     return "pass" if agrees else "fail"
 
 
+def alpha_beta_values() -> dict[str, float]:
+    return {
+        board: minimax.alpha_beta_search(GAME, state, maximizing_player_id=0)[0]
+        for board, state in get_all_states.get_all_states(GAME, to_string=label).items()
+    }
+
+
 def minimax_values() -> str:
     ours = timed("rloracle, minimax", lambda: rloracle.search(show="minimax"))
-    theirs = timed(
-        "OpenSpiel, value iteration", lambda: value_iteration.value_iteration(GAME, -1, 0.01)
-    )
+    theirs = timed("OpenSpiel, alpha-beta at every position", alpha_beta_values)
     for_x = {
         board: value if board.count(".") % 2 else -value
         for board, value in zip(ours.labels("position"), ours.minimax_values, strict=True)
     }
-    return agreement(for_x == {label(state): value for state, value in theirs.items()})
+    return agreement(for_x == theirs)
 
 
 def uniform_value() -> str:
@@ -112,7 +120,7 @@ def search_visits(convention: tuple[str, ...]) -> str:
 
 
 def trials() -> Iterator[Trial]:
-    yield Trial("OpenSpiel value iteration", "minimax values of all positions", minimax_values)
+    yield Trial("OpenSpiel alpha-beta", "minimax values of all positions", minimax_values)
     yield Trial("OpenSpiel policy value", "the uniform policy's value", uniform_value)
     yield Trial("OpenSpiel exploitability", "that of the uniform policy", uniform_exploitability)
     plus_one = "puct-parent-plus-one"
