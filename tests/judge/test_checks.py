@@ -121,7 +121,9 @@ class Checks(ProgramTest):
     def test_selfcheck(self):
         checks = self.run_json("selfcheck")["checks"]
         failed = {check["subject"] for check in checks if check["verdict"] != "pass"}
-        self.assertEqual(failed, {"faulty TD(0)", "faulty Q-learning", "faulty REINFORCE"})
+        subjects = {check["subject"] for check in checks}
+        self.assertEqual(failed, {name for name in subjects if name.startswith("faulty ")})
+        self.assertGreater(failed, {"faulty TD(0)", "faulty Q-learning", "faulty REINFORCE"})
 
 
 if __name__ == "__main__":
