@@ -48,7 +48,8 @@ class TraceRecursion {
 
   /// At most so many terms are added up in one step.
   [[nodiscard]] double terms_per_step() const {
-    return static_cast<double>(move_count_ * (after_termination_ + (limit_ ? starts_.size() : 0)));
+    const std::size_t phases = after_termination_ + (limit_ ? starts_.size() : 0);
+    return static_cast<double>(move_count_ + states_) * static_cast<double>(phases);
   }
 
   /// By feature, after the last step. With `absolute`, every term counts by its size, which bounds
@@ -204,7 +205,7 @@ RowClaim linear_update_claim(const LinearExperiment& experiment) {
   const TraceRecursion recursion(experiment, experiment.acting());
   const auto steps = static_cast<double>(run.steps);
   const auto width = static_cast<double>(experiment.weights.size());
-  if (steps * (recursion.terms_per_step() + run.mdp->state_count()) * width > most_trace_work) {
+  if (steps * recursion.terms_per_step() * width > most_trace_work) {
     throw LimitError(
         "the moments of such rows are out of reach; take fewer --row-steps, a shorter --time-limit "
         "or fewer features");
@@ -213,7 +214,7 @@ RowClaim linear_update_claim(const LinearExperiment& experiment) {
   // The recursion only adds and multiplies, so its error is at most the length of the longest chain
   // of roundings, times the unit, times the same recursion on absolute values.
   const std::vector<TraceMoments> sizes = recursion.totals(run, true);
-  const double slack = 0x1p-51 * (steps + 1) * (recursion.terms_per_step() + 2 * width + 64);
+  const double slack = 0x1p-51 * (steps + 1) * (2 * (recursion.terms_per_step() + width) + 64);
   const auto columns_of = [&](const Experiment& form) {
     std::vector<Hypothesis> columns;
     for (const TraceMoments& sum : recursion.totals(form, false)) {

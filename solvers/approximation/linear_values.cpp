@@ -1,6 +1,6 @@
 #include "rloracle/approximation/linear_values.hpp"
 
-#include <bit>
+#include <cmath>
 #include <map>
 
 #include "rloracle/approximation/stability.hpp"
@@ -104,7 +104,7 @@ class DenseWork {
       advance(c);
       m = product(m, m);
       require_in_range(m);
-      report_progress("stepping", std::bit_width(steps / left), std::bit_width(steps));
+      report_progress("stepping", std::log2(steps) - std::log2(left), std::log2(steps));
     }
     return enclosures_of(w);
   }

@@ -21,7 +21,7 @@ std::optional<std::vector<Rational>> weighting_argument(const Arguments& argumen
   if (given == "uniform") return std::vector<Rational>(mdp.state_count(), 1);
   if (lists_numbers(given)) return list_argument(arguments, "--weighting");
   Notices notices;
-  const StateDistribution shares = read_start(given, mdp, notices);
+  StateDistribution shares = read_start(given, mdp, notices);
   print_notices(notices);
   if (!shares.is_exact()) throw InputError("--weighting holds formulas; give fractions");
   return shares;
