@@ -16,6 +16,7 @@ foreach(folder
     solvers/moments solvers/approximation solvers/solve solvers/iterative
     solvers/gaussian
     solvers/policies
+    solvers/rollouts
     cases
     golden/format golden/verify golden/generate golden/statistics golden/judge
     golden/claims golden/harness golden/evidence

@@ -21,10 +21,12 @@ bool is_beyond_chance(double chance, const Frequency& seen, std::size_t tests) {
   return log_evidence_against(chance, seen) > log_of_beyond_chance + std::log(tests);
 }
 
-bool learns_a_table(const Estimator& estimator) { return is_initial(estimator.table); }
+bool counts_steps(const Estimator& estimator) {
+  return is_initial(estimator.table) || (estimator.settings & takes::rollouts) != 0;
+}
 
 Policy acting_for(const Estimator& estimator, const Experiment& experiment) {
-  if (learns_a_table(estimator)) return experiment.policy;
+  if (counts_steps(estimator)) return experiment.policy;
   if (std::ranges::count(table_estimators(), estimator.name, &Estimator::name) != 0) {
     throw InputError(fmt::format(
         "rows of {} are not made by running episodes; name a learner, or give the rows to check",
@@ -35,15 +37,20 @@ Policy acting_for(const Estimator& estimator, const Experiment& experiment) {
 
 }  // namespace
 
-Conduct::Conduct(const Estimator& estimator, const Experiment& experiment)
+Conduct::Conduct(const Estimator& estimator, const Experiment& experiment, std::size_t batch)
     : experiment_(experiment),
       name_(estimator.name),
-      learns_(learns_a_table(estimator)),
+      counts_steps_(counts_steps(estimator)),
+      batch_(batch),
       group_size_((estimator.settings & takes::group_size) != 0 ? experiment.group_size : 1),
       acting_(acting_for(estimator, experiment)),
       taken_(experiment.mdp->pair_count()),
       begun_(experiment.mdp->state_count()) {
-  from_each_state_ = !learns_ && begins_at_each_state(episode_rule_of(estimator));
+  if (batch > 1 && (estimator.settings & takes::rollouts) == 0) {
+    throw InputError(fmt::format(
+        "only a2c and ppo run parallel environments, not {}; leave out the batch", name_));
+  }
+  from_each_state_ = !counts_steps_ && begins_at_each_state(episode_rule_of(estimator));
   for (Index pair = 0; pair < taken_.size(); ++pair) chances_.push_back(to_double(acting_[pair]));
 }
 
@@ -52,28 +59,36 @@ Index Conduct::pair_of(const Transition& step) const {
 }
 
 void Conduct::require_one_row(const Run& run) const {
-  if (learns_ && run.log.size() != experiment_.steps) {
-    throw InputError(fmt::format(
-        "the learner took {} steps, but the exact mean is that of the table after {}; take the "
-        "environment's number of steps, and stop there even within an episode",
-        run.log.size(), experiment_.steps));
+  if (counts_steps_ && run.log.size() != batch_ * experiment_.steps) {
+    throw InputError(
+        fmt::format("the learner took {} steps, but the exact mean is that after {}{}; take the "
+                    "environment's number of steps, and stop there even within an episode",
+                    run.log.size(), experiment_.steps,
+                    batch_ > 1 ? fmt::format(" in each of {} parallel environments", batch_) : ""));
   }
+  const std::size_t length = run.log.size() / batch_;
+  for (std::size_t k = 0; k < batch_; ++k) {
+    require_whole_episodes(std::span(run.log).subspan(k * length, length));
+  }
+}
+
+void Conduct::require_whole_episodes(std::span<const Transition> log) const {
   std::vector<Index> origins;
   std::size_t age = 0;
   bool abandoned = false;
-  for (std::size_t t = 0; t < run.log.size(); ++t) {
-    const Transition& step = run.log[t];
+  for (std::size_t t = 0; t < log.size(); ++t) {
+    const Transition& step = log[t];
     if (age++ == 0) origins.push_back(step.state);
-    if (age > 1 && run.log[t - 1].next_state != step.state) abandoned = true;
+    if (age > 1 && log[t - 1].next_state != step.state) abandoned = true;
     if (step.truncated != (age == experiment_.time_limit)) abandoned = true;
     if (step.ends()) age = 0;
   }
-  if (abandoned || (!learns_ && age != 0)) {
+  if (abandoned || (!counts_steps_ && age != 0)) {
     throw InputError(
         "the learner left an episode before its end; go on until a step is terminated or "
         "truncated, and state any limit of your own as the time limit");
   }
-  if (!learns_) require_episodes(origins);
+  if (!counts_steps_) require_episodes(origins);
 }
 
 void Conduct::require_episodes(const std::vector<Index>& origins) const {
@@ -118,10 +133,11 @@ void Conduct::require_right_draws(std::span<const Run> runs) {
   const Mdp& mdp = *experiment_.mdp;
   for (const Run& run : runs) {
     bool begins = !from_each_state_;
-    for (const Transition& step : run.log) {
+    for (std::size_t t = 0; t < run.log.size(); ++t) {
+      const Transition& step = run.log[t];
       ++taken_[pair_of(step)];
       if (begins) ++begun_[step.state];
-      begins = learns_ && step.ends();
+      begins = counts_steps_ && (step.ends() || (t + 1) % experiment_.steps == 0);
     }
   }
   const std::size_t episodes = std::reduce(begun_.begin(), begun_.end());

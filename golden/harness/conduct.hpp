@@ -9,7 +9,8 @@ namespace rloracle {
 class Conduct {
  public:
   /// The experiment outlives it. Throws InputError if runs of episodes do not make such rows.
-  Conduct(const Estimator& estimator, const Experiment& experiment);
+  /// A run's log holds those of `batch` parallel environments, one after another.
+  Conduct(const Estimator& estimator, const Experiment& experiment, std::size_t batch);
 
   [[nodiscard]] const Policy& acting() const { return acting_; }
 
@@ -21,13 +22,15 @@ class Conduct {
   void require_right_draws(std::span<const Run> runs);
 
  private:
+  void require_whole_episodes(std::span<const Transition> log) const;
   void require_episodes(const std::vector<Index>& origins) const;
   [[nodiscard]] Index pair_of(const Transition& step) const;
 
   const Experiment& experiment_;
   std::string_view name_;
-  /// A row is a table after so many steps, and not an estimate from whole episodes.
-  bool learns_;
+  /// A row is made in so many steps, and not from whole episodes.
+  bool counts_steps_;
+  std::size_t batch_;
   bool from_each_state_ = false;
   std::size_t group_size_;
   Policy acting_;

@@ -3,15 +3,12 @@
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
-#include "rloracle/harness/conduct.hpp"
+#include "rloracle/harness/estimate_trial.hpp"
 #include "rloracle/judge/row_reports.hpp"
-#include "rloracle/judge/subject.hpp"
 
 namespace rloracle {
 namespace {
 
-/// Runs that only show whether the seed is used. They share a stream, so they are not judged.
-constexpr std::size_t control_runs = 64;
 constexpr std::size_t smallest_round = 64;
 /// A round's logs are all in memory.
 constexpr std::size_t largest_round = 4096;
@@ -20,18 +17,15 @@ constexpr std::size_t most_steps_in_round = 2'000'000;
 constexpr double usual_budget_factor = 20;
 constexpr double largest_usual_budget = 200'000;
 
-class MeanTrial final : public Trial {
+class MeanTrial final : public EstimateTrial {
  public:
   MeanTrial(std::shared_ptr<const Model> model, Experiment experiment, const Estimator& estimator,
             const RowCheckOptions& terms, const TrialOptions& options)
-      : Trial(std::move(model), with_columns(std::move(experiment), estimator), options.seed),
-        estimator_(estimator),
+      : EstimateTrial(std::move(model), std::move(experiment), estimator, terms.batch,
+                      options.seed),
         terms_(terms),
-        conduct_(estimator, experiment_),
         check_(estimator, experiment_, terms),
         plan_(check_.plan()) {
-    task_ = task_of(experiment_, conduct_.acting(), by_action(estimator.table));
-    output_by_action_ = {estimator.shape == Shape::by_pair};
     if (!options.budget && plan_.rows_to_pass > 2 * largest_usual_budget) {
       throw LimitError(fmt::format(
           "right code would need about {:.0f} runs here; give a larger tolerance, or that budget",
@@ -40,24 +34,14 @@ class MeanTrial final : public Trial {
     budget_ = options.budget.value_or(static_cast<std::size_t>(
         std::max(std::min(usual_budget_factor * plan_.rows_to_pass, largest_usual_budget),
                  2 * plan_.rows_to_pass)));
-    order(control_runs, true);
   }
 
  private:
-  static Experiment with_columns(Experiment experiment, const Estimator& estimator) {
-    experiment.columns = usual_columns(estimator, *experiment.mdp);
-    return experiment;
+  void order_first(std::span<const Run> controls) override {
+    order_round(plan_.rows_to_pass / 2, controls);
   }
 
-  void judge(std::span<const Run> runs) override {
-    for (const Run& run : runs) conduct_.require_one_row(run);
-    if (!controlled_) {
-      controlled_ = true;
-      conduct_.require_use_of_seed(runs);
-      return order_round(plan_.rows_to_pass / 2, runs);
-    }
-    conduct_.require_right_draws(runs);
-    const std::vector<double> rows = rows_of(runs);
+  void judge_rows(std::span<const double> rows, std::span<const Run> runs) override {
     check_.add(rows);
     const RowReport report = check_.report();
     conclude(report);
@@ -80,19 +64,6 @@ class MeanTrial final : public Trial {
                     budget_ - report_.runs}));
   }
 
-  [[nodiscard]] std::vector<double> rows_of(std::span<const Run> runs) const {
-    const Mdp& mdp = model_->mdp;
-    std::vector<double> rows;
-    for (const Run& run : runs) {
-      for (const Index i : experiment_.columns) {
-        rows.push_back(run.output[estimator_.shape == Shape::by_pair
-                                      ? mdp.state_of(i) * mdp.actions().size() + mdp.action_of(i)
-                                      : i]);
-      }
-    }
-    return rows;
-  }
-
   /// Whether a fault that is not excluded could be confirmed within the budget.
   [[nodiscard]] bool can_be_named(const RowReport& report) const {
     return std::ranges::any_of(plan_.faults, [&](const FaultPlan& form) {
@@ -113,12 +84,9 @@ class MeanTrial final : public Trial {
     return check.verdict() == Verdict::pass;
   }
 
-  Estimator estimator_;
   RowCheckOptions terms_;
-  Conduct conduct_;
   RowCheck check_;
   RowPlan plan_;
-  bool controlled_ = false;
 };
 
 }  // namespace

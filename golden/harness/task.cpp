@@ -1,6 +1,7 @@
 #include "rloracle/harness/task.hpp"
 
 #include "rloracle/judge/subject.hpp"
+#include "rloracle/rules/rollouts.hpp"
 
 namespace rloracle {
 
@@ -16,9 +17,13 @@ Task task_of(const Experiment& experiment, const Policy& acting, bool initial_by
             .steps = experiment.steps,
             .n = experiment.lookahead,
             .group_size = experiment.group_size,
+            .rollouts = experiment.rollouts.value_or(1),
+            .entropy = to_double(experiment.entropy),
+            .clip = to_double(experiment.clip),
             .initial_by_action = initial_by_action,
             .policy = action_chances(mdp, experiment.policy),
-            .behaviour = action_chances(mdp, acting)};
+            .behaviour = action_chances(mdp, acting),
+            .new_policy = action_chances(mdp, learnt_policy(experiment))};
   for (std::size_t i = 0; i < std::max(first_size, experiment.table.size()); ++i) {
     (i < first_size ? task.initial : task.second_initial).push_back(to_double(experiment.entry(i)));
   }

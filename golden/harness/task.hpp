@@ -17,6 +17,10 @@ struct Task {
   std::size_t steps = 0;
   std::size_t n = 0;
   std::size_t group_size = 0;
+  /// Of A2C and PPO, whose runs are so many rollouts of n steps.
+  std::size_t rollouts = 0;
+  double entropy = 0;
+  double clip = 0;
   /// The table to start from; for an estimator that learns nothing, its critic or baseline.
   std::vector<double> initial;
   bool initial_by_action = false;
@@ -25,6 +29,8 @@ struct Task {
   /// The policy that is evaluated, and the one that acts.
   std::vector<double> policy;
   std::vector<double> behaviour;
+  /// Where PPO's objective is differentiated.
+  std::vector<double> new_policy;
 };
 
 /// The experiment's settings in doubles.

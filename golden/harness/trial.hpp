@@ -4,6 +4,7 @@
 #include <string>
 
 #include "rloracle/harness/env.hpp"
+#include "rloracle/judge/accuracy_check.hpp"
 #include "rloracle/judge/replay.hpp"
 #include "rloracle/judge/row_check.hpp"
 
@@ -107,6 +108,20 @@ class Trial {
                                                 Experiment experiment, const Estimator& estimator,
                                                 const RowCheckOptions& terms,
                                                 const TrialOptions& options);
+
+struct AngleTerms {
+  /// Its tolerance is in degrees.
+  AccuracyOptions accuracy;
+  bool normalised = false;
+  /// The parallel environments of a run.
+  std::size_t batch = 1;
+};
+
+/// Gives the updates of as many runs as the budget, by default 16, to check_angle.
+[[nodiscard]] std::unique_ptr<Trial> angle_trial(std::shared_ptr<const Model> model,
+                                                 Experiment experiment, const Estimator& estimator,
+                                                 const AngleTerms& terms,
+                                                 const TrialOptions& options);
 
 /// What a trial says of a learner that made its own table of zeros.
 inline constexpr std::string_view starts_from_zeros =

@@ -59,12 +59,12 @@ class FinalTables {
   void describe(const std::vector<double>& point, const std::vector<SampleColumn>& columns,
                 AccuracyReport& report) const {
     report.columns = judged_.size();
-    report.median_distance = median(distances(point));
+    report.median_distance = median_of(distances(point));
     double most = -1;
     for (const Judged& column : judged_) {
       std::vector<double> values(runs());
       for (std::size_t run = 0; run < runs(); ++run) values[run] = value(run, column);
-      const double middle = median(std::move(values));
+      const double middle = median_of(std::move(values));
       if (std::abs(middle - point[column.entry]) <= most) continue;
       most = std::abs(middle - point[column.entry]);
       report.worst = columns[column.place];
@@ -83,10 +83,6 @@ class FinalTables {
   [[nodiscard]] double value(std::size_t run, const Judged& column) const {
     return std::fmin(rows_[run * width_ + column.place], std::numeric_limits<double>::infinity());
   }
-  static double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[(values.size() - 1) / 2] / 2 + values[values.size() / 2] / 2;
-  }
 
   std::span<const double> rows_;
   std::size_t width_;
@@ -97,12 +93,6 @@ class FinalTables {
 std::pair<double, double> binomial_tails(const Frequency& near, double share) {
   return {binomial_tail(share, near),
           binomial_tail(1 - share, {near.trials - near.hits, near.trials})};
-}
-
-Verdict accuracy_verdict(const Frequency& near, const AccuracyOptions& options) {
-  const auto [so_many, so_few] = binomial_tails(near, options.share);
-  if (so_many <= options.rates.false_pass) return Verdict::pass;
-  return so_few <= options.rates.false_fail ? Verdict::fail : Verdict::inconclusive;
 }
 
 /// Runs gather at a fault's fixed point if they pass there, within the tolerance and within a
@@ -141,18 +131,21 @@ void weigh_fault(const Fault& fault, const Experiment& experiment, const Learnin
 
 }  // namespace
 
-AccuracyReport check_accuracy(const Experiment& experiment, bool optimal,
-                              const std::vector<SampleColumn>& columns,
-                              std::span<const double> rows, const AccuracyOptions& options) {
-  if (rows.empty() || columns.empty()) throw InputError("there is no row; write one for each run");
+double median_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[(values.size() - 1) / 2] / 2 + values[values.size() / 2] / 2;
+}
+
+Verdict accuracy_verdict(const Frequency& near, const AccuracyOptions& options) {
+  const auto [so_many, so_few] = binomial_tails(near, options.share);
+  if (so_many <= options.rates.false_pass) return Verdict::pass;
+  return so_few <= options.rates.false_fail ? Verdict::fail : Verdict::inconclusive;
+}
+
+AccuracyReport share_report(const Frequency& near, const AccuracyOptions& options) {
   if (std::isnan(options.share) || options.share <= 0 || options.share >= 1)
     throw InputError("the share must be between 0 and 1");
-  const LearningGoal goal{optimal, columns[0].action ? Shape::by_pair : Shape::by_state};
-  const FinalTables tables(experiment, goal, columns, rows);
-  const std::vector<double> truth = fixed_point(experiment, goal);
-
-  AccuracyReport report{.options = options, .near = tables.within(options.tolerance, truth)};
-  tables.describe(truth, columns, report);
+  AccuracyReport report{.options = options, .near = near};
   const auto [so_many, so_few] = binomial_tails(report.near, options.share);
   report.confidence = 1 - (report.near.share() > options.share ? so_many : so_few);
   report.verdict = accuracy_verdict(report.near, options);
@@ -164,6 +157,19 @@ AccuracyReport check_accuracy(const Experiment& experiment, bool optimal,
       }
     }
   }
+  return report;
+}
+
+AccuracyReport check_accuracy(const Experiment& experiment, bool optimal,
+                              const std::vector<SampleColumn>& columns,
+                              std::span<const double> rows, const AccuracyOptions& options) {
+  if (rows.empty() || columns.empty()) throw InputError("there is no row; write one for each run");
+  const LearningGoal goal{optimal, columns[0].action ? Shape::by_pair : Shape::by_state};
+  const FinalTables tables(experiment, goal, columns, rows);
+  const std::vector<double> truth = fixed_point(experiment, goal);
+
+  AccuracyReport report = share_report(tables.within(options.tolerance, truth), options);
+  tables.describe(truth, columns, report);
 
   std::vector<std::pair<const Fault*, double>> gathered;
   for (const Fault* fault : faults_of(accuracy_parts)) {

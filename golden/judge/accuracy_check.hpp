@@ -34,7 +34,14 @@ struct AccuracyReport : Judgement {
   double observed = 0;
   /// After INCONCLUSIVE, the fewest further runs that could give a verdict.
   std::size_t more_runs = 0;
+  /// Distances are angles in degrees, and entries are those of vectors of length 1.
+  bool by_angle = false;
 };
+
+[[nodiscard]] double median_of(std::vector<double> values);
+[[nodiscard]] Verdict accuracy_verdict(const Frequency& near, const AccuracyOptions& options);
+/// That verdict, its confidence and the further runs. Throws InputError for a share outside (0, 1).
+[[nodiscard]] AccuracyReport share_report(const Frequency& near, const AccuracyOptions& options);
 
 /// Whether the typical run of a learner ends near its fixed point, by an exact binomial test for a
 /// number of runs that was chosen beforehand. `rows` holds one final table after another. Columns

@@ -23,7 +23,7 @@ std::vector<Index> Estimator::columns(const Experiment& experiment) const {
 std::span<const Estimator> estimators() {
   static const std::vector<Estimator> all = [] {
     std::vector<Estimator> joined;
-    for (const auto family : {episode_estimators(), table_estimators()}) {
+    for (const auto family : {episode_estimators(), table_estimators(), rollout_estimators()}) {
       joined.insert(joined.end(), family.begin(), family.end());
     }
     return joined;

@@ -115,17 +115,18 @@ std::string report_json(const TransitionReport& report, const Mdp& /*mdp*/) {
 
 std::string report_text(const AccuracyReport& report, const Mdp& mdp) {
   const AccuracyOptions& options = report.options;
-  std::string text =
-      fmt::format("{}: {} of {} runs end within {:g} of the fixed point, in {} columns\n",
-                  verdict_word(report.verdict), report.near.hits, report.near.trials,
-                  options.tolerance, report.columns);
+  std::string text = fmt::format(
+      "{}: {} of {} runs end within {:g} {}, in {} columns\n", verdict_word(report.verdict),
+      report.near.hits, report.near.trials, options.tolerance,
+      report.by_angle ? "degrees of the expected update" : "of the fixed point", report.columns);
   // Rounded down, so that it never claims more than it has.
   text += finding_text(
       "confidence",
       fmt::format("{:g}% that {} than {:g}% of such runs do",
                   std::min(std::floor(report.confidence * 1e4), 9999.0) / 100,
                   report.near.share() > options.share ? "more" : "fewer", 100 * options.share));
-  text += finding_text("distance", fmt::format("{:.3g} in the median run", report.median_distance));
+  text += finding_text("distance", fmt::format("{:.3g}{} in the median run", report.median_distance,
+                                               report.by_angle ? " degrees" : ""));
   text += findings_text(report, mdp, worst_entry(report));
   text += rates_text(options.rates);
   if (report.more_runs > 0) {
@@ -143,7 +144,8 @@ std::string report_json(const AccuracyReport& report, const Mdp& mdp) {
   json.member("runs", report.near.trials).member("near", report.near.hits);
   json.member("columns", report.columns).member("confidence", report.confidence);
   json.member("median_distance", report.median_distance).member("more_runs", report.more_runs);
-  json.member("tolerance", report.options.tolerance).member("share", report.options.share);
+  json.member(report.by_angle ? "angle" : "tolerance", report.options.tolerance)
+      .member("share", report.options.share);
   json.member("alpha", report.options.rates.false_fail)
       .member("beta", report.options.rates.false_pass);
   json.end_object();

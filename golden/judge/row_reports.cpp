@@ -58,6 +58,9 @@ std::vector<std::pair<std::string_view, double>> settings_read(const Estimator& 
   add(takes::lambda, "lambda", to_double(e.lambda));
   add(takes::epsilon, "epsilon", to_double(e.exploration));
   add(takes::group_size, "group_size", e.group_size);
+  add(takes::rollouts, "rollouts", e.rollouts.value_or(1));
+  add(takes::rollouts, "entropy", to_double(e.entropy));
+  add(takes::clip, "clip", to_double(e.clip));
   return settings;
 }
 
@@ -219,6 +222,9 @@ std::string plan_json(const RowPlan& plan, const Experiment& experiment) {
     write_json(json.key("policy"), *experiment.mdp, experiment.policy);
     if (experiment.behaviour && (estimator.settings & takes::behaviour) != 0) {
       write_json(json.key("behaviour"), *experiment.mdp, *experiment.behaviour);
+    }
+    if (experiment.new_policy && (estimator.settings & takes::clip) != 0) {
+      write_json(json.key("new_policy"), *experiment.mdp, *experiment.new_policy);
     }
     json.key("table").array(table_values(experiment)).end_object();
   });

@@ -118,6 +118,10 @@ Experiment experiment_of(const Model& model, TableUse use, const Settings& given
   e.step_size = either(&Settings::step_size).value_or(e.step_size);
   e.lambda = either(&Settings::lambda).value_or(e.lambda);
   e.exploration = either(&Settings::epsilon).value_or(e.exploration);
+  e.rollouts = either(&Settings::rollouts);
+  e.new_policy = either(&Settings::new_policy);
+  e.clip = either(&Settings::clip).value_or(e.clip);
+  e.entropy = either(&Settings::entropy).value_or(e.entropy);
   e.table = table_for(use, e, given, probe);
   return e;
 }

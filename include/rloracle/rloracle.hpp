@@ -16,6 +16,7 @@
 #include "rloracle/policies/derivatives.hpp"
 #include "rloracle/policies/trust_region.hpp"
 #include "rloracle/search/search_check.hpp"
+#include "rloracle/rollouts/rollout_update.hpp"
 #include "rloracle/solve/solve.hpp"
 #include "rloracle/vectors/check_function.hpp"
 #include "rloracle/verify/verify.hpp"

@@ -11,16 +11,21 @@ struct ProbeKey {
   long most = 0;
 };
 
-constexpr ProbeKey<std::optional<Policy>> probe_policies[] = {{"policy", &Settings::policy},
-                                                              {"behaviour", &Settings::behaviour}};
+constexpr ProbeKey<std::optional<Policy>> probe_policies[] = {
+    {"policy", &Settings::policy},
+    {"behaviour", &Settings::behaviour},
+    {"new_policy", &Settings::new_policy}};
 constexpr ProbeKey<std::optional<std::size_t>> probe_counts[] = {
     {"time_limit", &Settings::time_limit, 0, most_learner_steps},
     {"steps", &Settings::steps, 1, most_learner_steps},
     {"n", &Settings::n, 1, most_learner_steps},
+    {"rollouts", &Settings::rollouts, 1, most_learner_steps},
     {"group_size", &Settings::group_size, 1, most_group_size}};
 constexpr ProbeKey<std::optional<Rational>> probe_shares[] = {{"step_size", &Settings::step_size},
                                                               {"lambda", &Settings::lambda},
-                                                              {"epsilon", &Settings::epsilon}};
+                                                              {"epsilon", &Settings::epsilon},
+                                                              {"clip", &Settings::clip},
+                                                              {"entropy", &Settings::entropy}};
 constexpr ProbeKey<std::vector<Rational>> probe_action_tables[] = {
     {"action_values", &Settings::action_values},
     {"second_action_values", &Settings::second_action_values}};
@@ -30,7 +35,7 @@ constexpr ProbeKey<std::vector<Rational>> probe_action_tables[] = {
 Settings probe_from_json(const JsonValue& json, const Mdp& mdp) {
   json.allow_only({"policy", "behaviour", "time_limit", "steps", "n", "group_size", "step_size",
                    "lambda", "epsilon", "values", "action_values", "second_action_values",
-                   "tolerance"});
+                   "tolerance", "rollouts", "new_policy", "clip", "entropy"});
   Settings probe;
   for (const auto& key : probe_policies) {
     if (const auto given = json.find(key.name))
@@ -47,6 +52,7 @@ Settings probe_from_json(const JsonValue& json, const Mdp& mdp) {
     probe.*key.member = given->rational();
   }
   if (probe.step_size == 0) json.at("step_size").fail("it must be above 0");
+  if (probe.clip == 0) json.at("clip").fail("it must be above 0");
   if (const auto values = json.find("values")) {
     for (const JsonValue& value : values->items(mdp.state_count())) {
       probe.values.push_back(value.rational());

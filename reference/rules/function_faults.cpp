@@ -25,9 +25,6 @@ constexpr std::array known_function_faults = {
     Fault{.name = "ratio-not-clipped",
           .remedy = "Cap each ratio at its own threshold.",
           .exposed_by = "a ratio above the threshold"},
-    Fault{.name = "entropy-sign",
-          .remedy = "The entropy is minus the sum of p log p, and a loss subtracts it.",
-          .exposed_by = "a positive entropy coefficient"},
     Fault{.name = "std-as-variance",
           .remedy =
               "Use sigma = exp(log_std): divide the square by 2 sigma^2, and subtract log sigma.",
@@ -36,9 +33,6 @@ constexpr std::array known_function_faults = {
           .remedy = "Subtract log(1 - tanh(u)^2) once, at the unsquashed u, and only if the policy "
                     "squashes.",
           .exposed_by = "an action near the bounds, and a scale other than 1"},
-    Fault{.name = "ppo-min-before-advantage",
-          .remedy = "Multiply both ratios by the advantage, and then take the minimum.",
-          .exposed_by = "a negative advantage with a ratio outside the band"},
     Fault{.name = "integer-rewards",
           .remedy =
               "Convert the rewards to floats first; an array made like them holds only integers.",

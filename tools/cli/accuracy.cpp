@@ -1,3 +1,4 @@
+#include "rloracle/cli/angle.hpp"
 #include "rloracle/cli/check_reports.hpp"
 #include "rloracle/cli/commands.hpp"
 #include "rloracle/cli/learner_inputs.hpp"
@@ -27,16 +28,15 @@ Status run_accuracy(const Arguments& arguments) {
 }  // namespace
 
 Report accuracy_report(const Arguments& arguments, const RowSource& rows, bool by_action) {
+  if (std::optional<Report> report = angle_report(arguments, rows)) return std::move(*report);
   const Subject subject(arguments);
   const bool optimal = arguments.text("--policy") == "optimal";
   Settings given = subject.settings(!optimal);
   if (arguments.has("--initial")) given.values = subject.exact_table("--initial", false);
   Experiment experiment = subject.experiment(accuracy_parts, TableUse::baseline, given);
   experiment.behaviour = given.behaviour;  // a probe's is for its off-policy estimators
-  AccuracyOptions options{.tolerance = to_double(*positive_argument(arguments, "--tolerance"))};
-  options.rates = rates_argument(arguments, options.rates);
-  if (const auto share = positive_argument(arguments, "--share", 1))
-    options.share = to_double(*share);
+  const AccuracyOptions options =
+      accuracy_options(arguments, to_double(*positive_argument(arguments, "--tolerance")));
 
   const auto judge = [&](const std::vector<SampleColumn>& columns, std::span<const double> values) {
     return judged(check_accuracy(experiment, optimal, columns, values, options), subject.mdp());
@@ -58,15 +58,15 @@ Command accuracy_command() {
   parameters.insert(
       parameters.end(),
       {{"ROWS", "The final table of each independent run, one to a row", Parameter::required},
-       {"--policy", "Whose values are learnt: optimal, uniform, a name or a file",
-        Parameter::required},
-       {"--tolerance", "A run is near if no entry is further off than this", Parameter::required},
+       {"--policy", "Whose values are learnt: optimal, uniform, a name or a file"},
+       {"--tolerance", "A run is near if no entry is further off than this"},
        {"--behaviour", "The policy that acts (default: --policy, or epsilon-greedy for optimal)"},
        {"--initial", "The value that states keep if they are never updated (default: 0)"},
        {"--share", "The claim is that more than this share of runs end near (default: 0.5)"},
        {"--alpha", "The chance of FAIL if the claim holds (default: 0.01)"},
        {"--beta", "The chance of PASS if it does not (default: 0.01)"},
        convention_parameter()});
+  for (const Parameter& extra : angle_parameters(parameters)) parameters.push_back(extra);
   return {"accuracy", "Judge whether a learner's runs end near their fixed point", parameters,
           run_accuracy};
 }

@@ -26,7 +26,8 @@ constexpr std::array setting_options = {
     SettingOption{"--time-limit", "Episodes are truncated after so many steps; 0 for never"},
     SettingOption{"--step-size", "A learner's step size (default: 0.1)", takes::step_size},
     SettingOption{"--steps", "The steps of one run (default: 500)", takes::steps},
-    SettingOption{"--n", "The n of n-step targets (default: 3)", takes::n},
+    SettingOption{"--n", "The n of n-step targets, or the steps of a rollout (default: 3)",
+                  takes::n},
     SettingOption{"--lambda", "The lambda of a trace or a lambda-return (default: 0.8)",
                   takes::lambda},
     SettingOption{"--epsilon", "The exploration of an epsilon-greedy policy (default: 0.3)",
@@ -34,6 +35,13 @@ constexpr std::array setting_options = {
     SettingOption{"--behaviour", "The policy that acts, where --policy is evaluated off-policy",
                   takes::behaviour},
     SettingOption{"--group-size", "The episodes that make one row (default: 2)", takes::group_size},
+    SettingOption{"--rollouts", "The rollouts of a fresh run that make one row (default: 1)",
+                  takes::rollouts},
+    SettingOption{"--entropy", "The coefficient of the entropy bonus (default: 0)",
+                  takes::rollouts},
+    SettingOption{"--new-policy", "Where PPO's objective is taken (default: --policy, which acts)",
+                  takes::clip},
+    SettingOption{"--clip", "PPO clips ratios to within this of 1 (default: 0.2)", takes::clip},
     SettingOption{"--initial", "The initial table, as a number or a file (default: 0)", 0,
                   is_initial},
     SettingOption{"--baseline", "none (default), v, a number or a file", 0,
@@ -143,17 +151,23 @@ std::string estimator_names() { return joined_names(estimators()); }
 std::string learner_names() { return joined_names(learners); }
 
 Model subject_argument(const Arguments& arguments) {
+  return subject_or_probe(arguments, default_probe(arguments));
+}
+
+Model subject_or_probe(const Arguments& arguments, std::string_view probe) {
   if (arguments.model) return *arguments.model;
   Notices notices;
-  Model model = load_subject(*arguments.text("MODEL"), default_probe(arguments), notices);
+  Model model = load_subject(*arguments.text("MODEL"), probe, notices);
   if (const auto start = arguments.text("--start"))
     model.start = read_start(*start, model.mdp, notices);
   print_notices(notices);
   return model;
 }
 
-Subject::Subject(const Arguments& arguments)
-    : arguments_(arguments), model_(subject_argument(arguments)) {
+Subject::Subject(const Arguments& arguments) : Subject(arguments, default_probe(arguments)) {}
+
+Subject::Subject(const Arguments& arguments, std::string_view probe)
+    : arguments_(arguments), model_(subject_or_probe(arguments, probe)) {
   model_.discount = discount_argument(arguments, model_);
 }
 
@@ -177,6 +191,10 @@ Settings Subject::settings(bool needs_policy) const {
     given.policy = or_optimal(policy_argument(arguments_, model_));
   }
   if (arguments_.has("--behaviour")) given.behaviour = policy("--behaviour");
+  if (arguments_.has("--new-policy")) given.new_policy = policy("--new-policy");
+  given.rollouts = arguments_.count("--rollouts", 1, most_learner_steps);
+  given.clip = positive_argument(arguments_, "--clip");
+  given.entropy = arguments_.number("--entropy");
   given.time_limit = arguments_.count("--time-limit", 0, most_learner_steps);
   given.steps = arguments_.count("--steps", 1, most_learner_steps);
   given.n = arguments_.count("--n", 1, most_learner_steps);
@@ -208,6 +226,9 @@ Experiment Subject::experiment(const Estimator& estimator) const {
     }
   }
   Settings given = settings(true);
+  if ((estimator.settings & takes::rollouts) != 0 && !(model_.probe && model_.probe->rollouts)) {
+    given.rollouts = given.rollouts.value_or(1);
+  }
   for (const std::string option : {"--initial", "--baseline", "--table"}) {
     const std::optional<std::string> text = arguments_.text(option);
     if (!text || (use == TableUse::baseline && text == "none")) continue;

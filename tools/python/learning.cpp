@@ -8,6 +8,7 @@
 
 #include "checks.hpp"
 #include "rloracle/cases/grid_arrows.hpp"
+#include "rloracle/cli/angle.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/harness/trial.hpp"
 
@@ -66,10 +67,21 @@ std::unique_ptr<Trial> trial_as_asked(const cli::Arguments& arguments) {
                         {"--per-visit", "--actor-step-size", "--second-initial", "--precision"},
                         "--estimator");
     const Estimator estimator = estimator_named(*name);
+    if (const auto angle = cli::positive_argument(arguments, "--angle", 90)) {
+      cli::refuse_options(arguments, {"--tolerance", "--rounding"}, "--angle");
+      return angle_trial(std::move(model), subject.experiment(estimator), estimator,
+                         {cli::accuracy_options(arguments, to_double(*angle)),
+                          arguments.has("--normalised"), cli::batch_argument(arguments)},
+                         options);
+    }
+    cli::refuse_options(arguments, {"--normalised"}, "the mean test, without --angle");
     return mean_trial(std::move(model), subject.experiment(estimator), estimator,
                       subject.row_options(estimator), options);
   }
-  cli::refuse_options(arguments, {"--tolerance", "--rounding", "--alpha", "--beta"}, "--learner");
+  cli::refuse_options(arguments,
+                      {"--tolerance", "--rounding", "--alpha", "--beta", "--batch", "--rollouts",
+                       "--entropy", "--new-policy", "--clip", "--angle", "--normalised"},
+                      "--learner");
   const Learner learner = cli::learner_argument(arguments);
   return replay_trial(
       std::move(model), cli::run_as_asked(arguments, subject, learner, arguments.has("--policy")),
@@ -85,6 +97,10 @@ void bind_trial(nb::module_& module) {
       .def_ro("lambda_", &Task::lambda)
       .def_ro("n", &Task::n)
       .def_ro("group_size", &Task::group_size)
+      .def_ro("rollouts", &Task::rollouts)
+      .def_ro("entropy", &Task::entropy)
+      .def_ro("clip", &Task::clip)
+      .def_ro("new_policy", &Task::new_policy)
       .def_ro("initial", &Task::initial)
       .def_ro("initial_by_action", &Task::initial_by_action)
       .def_ro("second_initial", &Task::second_initial)

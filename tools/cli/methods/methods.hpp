@@ -17,6 +17,8 @@ namespace rloracle::cli {
 [[nodiscard]] Method gaussian_method();
 
 // rollouts
+[[nodiscard]] Method a2c_method();
+[[nodiscard]] Method ppo_method();
 
 // action values
 
@@ -37,6 +39,7 @@ inline std::vector<Method> all_methods() {
       gaussian_method(),
 
       // rollouts
+      a2c_method(), ppo_method(),
 
       // action values
 

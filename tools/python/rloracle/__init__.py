@@ -35,6 +35,7 @@ from .policies import (
     trpo,
 )
 from .reports import Case, Report, cases, claims, update, verify
+from .rollouts import a2c, ppo
 from .solution import Iteration, Solution
 from .solving import golden, iterate, solve
 from .verdicts import CheckReport, Listing
@@ -56,6 +57,7 @@ __all__ = [
     "SampledRun",
     "Solution",
     "Truth",
+    "a2c",
     "accuracy",
     "cases",
     "check",
@@ -80,6 +82,7 @@ __all__ = [
     "plan_derivatives",
     "plan_linear",
     "positions",
+    "ppo",
     "replay",
     "sample",
     "sample_gaussian",

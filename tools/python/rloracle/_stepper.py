@@ -34,10 +34,17 @@ class Stepper:
     steps: int
     n: int
     group_size: int
+    rollouts: int
+    entropy: float
+    clip: float
+    parallel: list[Any]
     initial: NDArray[np.float64]
     second_initial: NDArray[np.float64]
     policy: NDArray[np.float64]
     behaviour: NDArray[np.float64]
+    new_policy: NDArray[np.float64]
+    logits: NDArray[np.float64]
+    new_logits: NDArray[np.float64]
 
     def __init__(
         self,

@@ -55,6 +55,10 @@ class EstimatorOptions(RuleOptions, total=False):
     baseline: TableLike
     table: TableLike
     second_table: TableLike
+    rollouts: int
+    entropy: Number
+    new_policy: PolicyLike
+    clip: Number
 
 
 class LearnerOptions(RuleOptions, total=False):
@@ -72,6 +76,8 @@ class MeanTestOptions(EstimatorOptions, total=False):
 
 class TrialOptions(MeanTestOptions, LearnerOptions, total=False):
     precision: str
+    angle: Number
+    normalised: bool
 
 
 def _is_path(value: object) -> bool:

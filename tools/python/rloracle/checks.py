@@ -150,19 +150,28 @@ def accuracy(
     model: ModelLike,
     rows: Any,
     *,
-    tolerance: Number,
+    tolerance: Number | None = None,
+    estimator: str | None = None,
+    angle: Number | None = None,
+    normalised: bool = False,
     share: Number | None = None,
     alpha: Number | None = None,
     beta: Number | None = None,
-    **options: Unpack[SharedOptions],
+    **options: Unpack[EstimatorOptions],
 ) -> CheckReport:
-    """Judges whether the final tables of independent runs end near the values of `policy`."""
-    if options.get("policy") is None:
+    """Judges whether the final tables of independent runs end near the values of `policy`.
+
+    With the `estimator` "a2c" or "ppo", each row is a run's update, and is near if it points within
+    `angle` degrees of the expected one. `normalised` says that its advantages were standardised.
+    """
+    if options.get("policy") is None and estimator is None:
         raise InputError('say whose values are learnt, as in policy="optimal"')
     named = dict(tolerance=tolerance, share=share, alpha=alpha, beta=beta)
-    with subject_of(model, options, SharedOptions, **named) as subject:
+    direction = dict(estimator=estimator, angle=angle, normalised=normalised)
+    allowed = EstimatorOptions if estimator else SharedOptions
+    with subject_of(model, options, allowed, **named, **direction) as subject:
         path = subject.labelled(rows, "rows")
-        by_action = not path and _logs.floats(rows, "rows").ndim == 3
+        by_action = bool(estimator) or (not path and _logs.floats(rows, "rows").ndim == 3)
         source = path or subject.rows(rows, by_action).ravel()
         return CheckReport._of(_core.accuracy(subject.arguments, source, by_action))
 

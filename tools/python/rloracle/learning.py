@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _CHUNKS_IN_ROUND = 32
+_STREAMS_APART = 2**40  # those of the parallel environments of a run
+_NEVER = -1e4  # a logit whose probability is 0 in any float, yet which 0 can multiply
 _Order = tuple[int, int, int]
 _Made = tuple[NDArray[np.float64], NDArray[np.float64]]
 
@@ -40,12 +42,17 @@ class _Runs:
     numbers: dict[str, float]
     tables: dict[str, NDArray[np.float64]]
     shapes: list[tuple[int, ...]]
+    batch: int
 
     def make(self, orders: list[_Order]) -> list[_Made]:
-        env, made = self._environment(), []
+        parallel = [self._environment() for _ in range(self.batch)]
+        env, made = parallel[0], []
         for seed, stream, steps in orders:
-            env._begin_run(seed, self.trial_seed, stream)
-            vars(env).update(self.numbers, steps=steps)
+            for k, each in enumerate(parallel):
+                each._begin_run(
+                    seed + k * _STREAMS_APART, self.trial_seed, stream + k * _STREAMS_APART
+                )
+            vars(env).update(self.numbers, steps=steps, parallel=list(parallel))
             vars(env).update((name, table.copy()) for name, table in self.tables.items())
             try:
                 output = self.function(env, seed)
@@ -53,7 +60,12 @@ class _Runs:
                 raise
             except Exception as error:
                 raise Error(f"the learner raised {error!r} with the seed {seed}") from error
-            made.append((self._flat(output), env._log_numbers()))
+            logs = [each._log_numbers() for each in parallel]
+            if len({len(log) for log in logs}) > 1:
+                raise InputError(
+                    "the learner stepped its environments unequally; take env.steps steps in each of env.parallel"
+                )
+            made.append((self._flat(output), np.concatenate(logs)))
         return made
 
     def _environment(self) -> Stepper:
@@ -89,18 +101,23 @@ def _runs(
     model: Model,
     observation: Observation,
     seed: int,
+    batch: int,
 ) -> _Runs:
     task = trial.task()
     names = ("gamma", "step_size", "actor_step_size", "epsilon", "lambda_", "n", "group_size")
     shapes = [model.shape[: 1 + by_action] for by_action in trial.output_by_action()]
     tables = {
         name: np.reshape(values, model.shape)
-        for name in ("policy", "behaviour", "second_initial")
+        for name in ("policy", "behaviour", "new_policy", "second_initial")
         if (values := getattr(task, name))
     }
     tables["initial"] = np.reshape(task.initial, model.shape[: 1 + task.initial_by_action])
-    numbers = {name: getattr(task, name) for name in names}
-    return _Runs(function, model, trial.time_limit(), observation, seed, numbers, tables, shapes)
+    for name, policy in ("logits", tables["policy"]), ("new_logits", tables["new_policy"]):
+        tables[name] = np.log(policy, out=np.full(model.shape, _NEVER), where=policy > 0)
+    numbers = {name: getattr(task, name) for name in (*names, "rollouts", "entropy", "clip")}
+    return _Runs(
+        function, model, trial.time_limit(), observation, seed, numbers, tables, shapes, batch
+    )
 
 
 def check_learner(
@@ -110,6 +127,7 @@ def check_learner(
     estimator: str | None = None,
     model: ModelLike = "probe",
     observation: Observation = "index",
+    batch: int | None = None,
     budget: int | None = None,
     seed: int = 0,
     executor: Executor | None = None,
@@ -125,10 +143,13 @@ def check_learner(
         estimator: Judges the mean of what runs return by `check`, as for "td0" or "reinforce".
         model: By default, the probe for that learner or estimator.
         observation: "index" or "one-hot".
+        batch: For "a2c" and "ppo": a run steps so many independent environments, which are
+            `env.parallel`, and returns their mean update.
         budget: The most runs to judge.
         seed: Decides the seeds of all runs.
         executor: Makes the runs, in chunks. It has no effect on the report.
-        options: Settings in place of the probe's, as for `replay` or `check`.
+        options: Settings in place of the probe's, as for `replay` or `check`. With `angle`,
+            updates are judged by their direction, as by `accuracy`.
 
     Raises:
         Error: The function raised, or did not run as it was told.
@@ -138,10 +159,10 @@ def check_learner(
             'give either a learner, as in "q-learning", to replay its updates, or an estimator, '
             'as in estimator="td0", to test the mean of its results'
         )
-    named = dict(learner=learner, estimator=estimator, budget=budget, seed=seed)
+    named = dict(learner=learner, estimator=estimator, batch=batch, budget=budget, seed=seed)
     with subject_of(model, options, TrialOptions, **named) as subject:
         trial = _core.trial(subject.arguments)
-    runs = _runs(function, trial, subject.model, observation, int(seed))
+    runs = _runs(function, trial, subject.model, observation, int(seed), int(batch or 1))
     feedback, judged = Feedback(), 0
     try:
         while orders := trial.orders():

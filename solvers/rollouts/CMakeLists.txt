@@ -1,0 +1,1 @@
+rloracle_library(rollouts USES moments solve PRIVATE rloracle::mpfr)

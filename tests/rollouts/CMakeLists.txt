@@ -1,0 +1,1 @@
+rloracle_test(rollouts judge)
