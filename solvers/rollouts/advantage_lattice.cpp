@@ -50,7 +50,7 @@ AdvantageLattice::AdvantageLattice(const RolloutChain& chain, const Experiment& 
     };
     for (Index k = 0; k < chain.links.size(); ++k) {
       const RolloutChain::Link& link = chain.links[k];
-      if (left == 1 || !link.carries) {
+      if (left == 1 || !link.carries || fade == 0) {
         add(k, left == 1 ? link.last_error : link.error, link.to);
         continue;
       }

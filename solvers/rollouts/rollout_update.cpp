@@ -13,7 +13,7 @@
 namespace rloracle {
 namespace {
 
-constexpr long most_extra_bits = 1L << 15;
+constexpr long most_extra_bits = 1024;
 
 /// Calls `compute(bits)` with ever more bits, until all that `parts` lists of it has the digits.
 template <class Compute, class Parts>
@@ -32,7 +32,7 @@ auto update_to_digits(const Experiment& experiment, long digits, Compute compute
     if (std::ranges::all_of(parts(result), [&](const Enclosure& x) { return x.width() <= widest; }))
       return result;
   }
-  throw LimitError("the numbers of this model differ too much in size; scale the rewards down");
+  throw LimitError("rounding errors grow too large here; lower --n, or scale the rewards down");
 }
 
 /// By pair: Σ weight × score over the pairs of its state, plus the slope of the entropy bonus.

@@ -13,7 +13,7 @@ namespace {
 
 constexpr long longest_exact_bits = 2000;
 /// Transitions times steps, where each step counts for some more: a few seconds.
-constexpr double most_step_mean_work = 3e7;
+constexpr double most_step_mean_work = 1e7;
 constexpr std::size_t work_of_a_step = 100;
 
 /// Terms in any order, for a matrix.
@@ -61,7 +61,9 @@ class StepMeanSolver {
         pairs_.push_back(link.pair);
       }
       choice_of_.push_back(pairs_.size() - 1);
+      unit_ = std::max({unit_, abs(link.error), abs(link.last_error)});
     }
+    unit_ = power(2, magnitude_bits(unit_ * experiment.lookahead));
   }
 
   [[nodiscard]] StepMeans means() const {
@@ -78,14 +80,15 @@ class StepMeanSolver {
     }
 
     const std::vector<EnclosureVector> tables = choice_tables();
-    EnclosureVector here = beginnings(forward);
+    Spread here = beginnings(forward);
     EnclosureVector total(nodes_.size());
     for (std::size_t left = length; left > 0; --left) {
-      total = kept(total + gather(here, nodes_) * tables[std::min(left, tables.size()) - 1]);
-      here = kept(apply(forward, here));
+      total = kept(total + gather(here.shares, nodes_) * tables[std::min(left, tables.size()) - 1]);
+      here = moved(forward, here);
       report_progress("rollout steps", double(length - left), double(length));
     }
-    const std::vector<Enclosure> all = apply(merges.build(), total).enclosures();
+    std::vector<Enclosure> all = apply(merges.build(), total).enclosures();
+    if (here.drift != 0) widen(all, tables, here.drift * share * length);
     const auto part = [&](std::size_t kind) {
       const auto first = all.begin() + static_cast<long>(kind * pair_count);
       return std::vector<Enclosure>(first, first + static_cast<long>(pair_count));
@@ -104,16 +107,50 @@ class StepMeanSolver {
     return is_long ? shortened(std::move(x), Accuracy{bits_}) : std::move(x);
   }
 
-  /// By node: how many of the rollouts begin there.
-  [[nodiscard]] EnclosureVector beginnings(const SparseMatrix& forward) const {
-    if (!experiment_.rollouts) return chain_.steady_beginnings(experiment_.lookahead, bits_ / 3);
-    EnclosureVector here = over_one_denominator(chain_.start);
-    EnclosureVector total = here;
-    for (std::size_t t = 1; t <= rollout_steps(experiment_) - experiment_.lookahead; ++t) {
-      here = kept(apply(forward, here));
-      if (t % experiment_.lookahead == 0) total = kept(total + here);
+  /// Exact numbers by node, whose errors sum to `drift` at most. A step of the chain cannot raise
+  /// that sum, whereas it can raise the largest error many times over.
+  struct Spread {
+    EnclosureVector shares;
+    Rational drift;
+  };
+
+  [[nodiscard]] static Spread spread(const EnclosureVector& x, const Rational& drift) {
+    return {centres(x), drift + x.radius() * x.size()};
+  }
+  [[nodiscard]] Spread moved(const SparseMatrix& forward, const Spread& here) const {
+    const EnclosureVector next = apply(forward, here.shares);
+    return spread(here.drift == 0 ? kept(next) : shortened(next, Accuracy{bits_}), here.drift);
+  }
+
+  /// By what the drift can do to each mean, unless that is 0 wherever a rollout begins.
+  void widen(std::vector<Enclosure>& means, const std::vector<EnclosureVector>& tables,
+             const Rational& drift) const {
+    Rational largest;
+    std::vector<bool> moves(means.size());
+    for (const EnclosureVector& table : tables) {
+      largest = std::max(largest, table.magnitude());
+      for (Index k = 0; k < table.size(); ++k) {
+        if (pairs_[k / kinds] == no_index || is_exactly_zero(table, k)) continue;
+        moves[k % kinds * experiment_.mdp->pair_count() + pairs_[k / kinds]] = true;
+      }
     }
-    return total;
+    for (std::size_t k = 0; k < means.size(); ++k) {
+      if (moves[k]) means[k] = means[k].widened(drift * largest).rounded_outward(bits_);
+    }
+  }
+
+  /// By node: how many of the rollouts begin there.
+  [[nodiscard]] Spread beginnings(const SparseMatrix& forward) const {
+    if (!experiment_.rollouts) {
+      return spread(kept(chain_.steady_beginnings(experiment_.lookahead, bits_ / 3)), 0);
+    }
+    Spread here{over_one_denominator(chain_.start)};
+    EnclosureVector total = here.shares;
+    for (std::size_t t = 1; t <= rollout_steps(experiment_) - experiment_.lookahead; ++t) {
+      here = moved(forward, here);
+      if (t % experiment_.lookahead == 0) total = kept(total + here.shares);
+    }
+    return spread(total, here.drift * *experiment_.rollouts);
   }
 
   /// From the mass and the advantage of each later cell, which alternate: those of this layer's
@@ -128,14 +165,14 @@ class StepMeanSolver {
     for (const AdvantageLattice::Edge& edge : layer.edges) {
       const RolloutChain::Link& link = chain_.links[edge.link];
       const std::size_t mass = 2 * std::size_t{edge.later_cell};
-      const Rational own = link.probability * (number == 0 ? link.last_error : link.error);
+      const Rational own = link.probability * (number == 0 ? link.last_error : link.error) / unit_;
       const Rational carried = number > 0 && link.carries ? link.probability * fade : Rational(0);
       const auto add_advantage = [&](LooseMatrix& matrix, std::size_t row) {
         matrix.add(row, mass, own);
         matrix.add(row, mass + 1, carried);
       };
       const std::size_t choice = kinds * choice_of_[edge.link];
-      choices.add(choice, mass, link.probability);
+      choices.add(choice, mass, link.probability / unit_);
       add_advantage(choices, choice + (edge.is_loss ? 2 : 1));
       cells.add(2 * std::size_t{edge.cell}, mass, link.probability);
       add_advantage(cells, 2 * std::size_t{edge.cell} + 1);
@@ -147,7 +184,7 @@ class StepMeanSolver {
   /// The choices' entries, by the steps left, from 1 on. The last table serves from there on.
   [[nodiscard]] std::vector<EnclosureVector> choice_tables() const {
     std::vector<Rational> at_end(2 * std::size_t{chain_.size()});
-    for (std::size_t k = 0; k < at_end.size(); k += 2) at_end[k] = 1;
+    for (std::size_t k = 0; k < at_end.size(); k += 2) at_end[k] = unit_;
     EnclosureVector later(at_end);
     // No advantage looks past the end of its episode.
     const bool is_cut = experiment_.time_limit && !experiment_.variation.learns_from_reset_step &&
@@ -168,6 +205,8 @@ class StepMeanSolver {
   long bits_;
   RolloutChain chain_;
   AdvantageLattice lattice_;
+  /// What a mass of 1 is stored as. It is so large that a step stretches errors by 1 + 1/n at most.
+  Rational unit_ = 1;
   /// By entry of a choice, by choice, and by link.
   std::vector<Index> nodes_;
   std::vector<Index> pairs_;
