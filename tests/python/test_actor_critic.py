@@ -1,6 +1,7 @@
 """A2C and PPO as a user writes them in NumPy, through check_learner."""
 
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -91,3 +92,10 @@ def test_rows_in_memory_are_judged_by_angle():
     rows = rloracle.sample("probe", estimator="a2c", rows=8, batch=2000)
     assert rloracle.accuracy("probe", rows / 7, estimator="a2c", angle=10)
     assert rloracle.accuracy("probe", -rows, estimator="a2c", angle=10).verdict == "fail"
+
+
+def test_the_manual_prints_the_lines_that_check_stable_baselines3():
+    root = Path(__file__).parents[2]
+    source = (root / "tools/libraries/train_sb3_policy.py").read_text()
+    lines = source[source.index("def sb3_update") : source.index("\n\nclass MovePolicy")]
+    assert lines in (root / "docs/actor-critic.md").read_text()

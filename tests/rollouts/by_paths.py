@@ -1,5 +1,5 @@
 """A2C and PPO from their definitions, by listing every path of a rollout. It shares no algorithm
-with the product: there is no recursion over advantages, and the steady state is solved for directly.
+with the product: no recursion runs over advantages, and the steady state is solved for directly.
 """
 
 from collections import defaultdict

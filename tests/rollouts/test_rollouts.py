@@ -105,7 +105,7 @@ class RolloutTest(ProgramTest):
 
         for _ in range(8):
             rows = [
-                f"{s},{a},{z},{p},{draw.randint(-4, 4)},{int(a == z == 1 and draw.random() < 0.5)}\n"
+                f"{s},{a},{z},{p},{draw.randint(-4, 4)},{a * z * draw.randint(0, 1)}\n"
                 for s in (0, 1)
                 for a in (0, 1)
                 for z, p in ((0, "1/3"), (1, "2/3"))
@@ -120,7 +120,10 @@ class RolloutTest(ProgramTest):
                 *("--n", draw.randint(1, 4 - count), "--time-limit", draw.randint(0, 3)),
                 *("--policy", policy("old.csv"), *(["--rollouts", count] if count else [])),
             ]
-            for name, more in ("a2c", []), ("ppo", ["--new-policy", policy("new.csv")]):
+            for name, more in (
+                ("a2c", []),
+                ("ppo", ["--new-policy", policy("new.csv"), "--clip", "0.21"]),
+            ):
                 sheet = self.run_json(name, *options, *more)
                 self.assert_recomputed(sheet)
                 if not count:
@@ -153,7 +156,7 @@ class RolloutTest(ProgramTest):
 
     def test_the_clip_needs_the_signs_and_not_the_mean(self):
         # Both actions pay 1 or -1, so every mean advantage is 0. At ratios 3/2 and 1/2 the terms
-        # are (1.2 - 1.5)/2 and (0.5 - 0.8)/2; only the losses of one and the gains of the other move.
+        # are (1.2 - 1.5)/2 and (0.5 - 0.8)/2; only the losses of a and the gains of b move.
         rows = "".join(f"s,{a},end,1/2,{r},1\n" for a in "ab" for r in (1, -1))
         options = [
             self.write("coin.csv", HEADER + rows),

@@ -9,19 +9,18 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+import rloracle
 import torch
 from stable_baselines3 import A2C, PPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import DummyVecEnv
 from trial import Trial, outcome
 
-import rloracle
-
 Wrap = Callable[[Any], Any]
 
 
 def sb3_update(env: Any, seed: int, learner: Any = A2C, hook: Any = None, **extra: Any) -> Any:
-    envs = DummyVecEnv([lambda each=each: each for each in env.parallel])  # type: ignore[misc]
+    envs = DummyVecEnv([lambda each=each: each for each in env.parallel])
     task = dict(n_steps=env.n, gamma=env.gamma, gae_lambda=env.lambda_, ent_coef=env.entropy)
     plain = dict(learning_rate=0, max_grad_norm=np.inf, normalize_advantage=False) | extra
     agent = learner("MlpPolicy", envs, policy_kwargs={"net_arch": []}, seed=seed, **task, **plain)

@@ -63,7 +63,8 @@ class _Runs:
             logs = [each._log_numbers() for each in parallel]
             if len({len(log) for log in logs}) > 1:
                 raise InputError(
-                    "the learner stepped its environments unequally; take env.steps steps in each of env.parallel"
+                    "the learner stepped its environments unequally; take env.steps steps in "
+                    "each of env.parallel"
                 )
             made.append((self._flat(output), np.concatenate(logs)))
         return made
