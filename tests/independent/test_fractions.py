@@ -1,93 +1,150 @@
-"""Solves each stored exact golden file again, with nothing but Python's fractions."""
+"""Solves every committed exact golden file again, with nothing but Python's fractions.
+
+A file that names its model has no rows, so the program is asked to export them. Files of
+enclosures state no fraction, and are listed as skipped.
+"""
 
 import json
+import os
+import subprocess
 import unittest
 from fractions import Fraction
 from pathlib import Path
 
-FILES = sorted(Path("golden/data").glob("v*/*/*.json"))
+DATA = Path("golden/data")
 
 
-def outcomes_by_pair(model):
-    table = {}
-    for state, action, following, probability, reward, ends in model["outcomes"]:
-        row = (None if ends else following, Fraction(probability), Fraction(reward))
-        table.setdefault(state, {}).setdefault(action, []).append(row)
+def table_of(model):
+    """{state: {action: [(next state, or None if the episode ends, probability, reward)]}}"""
+    if "case" in model:
+        settings = ",".join(f"{key}={x}" for key, x in model["parameters"].items())
+        name = f"{model['case']}:{settings}".rstrip(":")
+        model = json.loads(
+            subprocess.check_output([os.environ["RLORACLE"], "cases", name, "--json"])
+        )
+    table = {row[0]: {} for row in model["outcomes"]}
+    for s, a, to, p, r, ends in model["outcomes"]:
+        row = (to if to in table and not ends else None, Fraction(p), Fraction(r))
+        table[s].setdefault(a, []).append(row)
     return table
 
 
-def policy_of(golden, table):
+def chain_of(golden, table):
+    """Each state's outcomes under the file's policy."""
     policy = golden["question"]["policy"]
     if policy == "uniform":
-        return {s: {a: Fraction(1, len(table[s])) for a in table[s]} for s in table}
-    if policy == "optimal":
+        policy = {s: dict.fromkeys(table[s], Fraction(1, len(table[s]))) for s in table}
+    elif policy == "optimal":
         policy = dict(zip(golden["states"], golden["policy"], strict=True))
-    shares = {s: {policy[s]: 1} if isinstance(policy[s], str) else policy[s] for s in table}
-    return {s: {a: Fraction(x) for a, x in shares[s].items()} for s in table}
+    chain = {}
+    for s in table:
+        shares = {policy[s]: 1} if isinstance(policy[s], str) else policy[s]
+        rows = [(to, p * Fraction(x), r) for a, x in shares.items() for to, p, r in table[s][a]]
+        assert sum(p for _, p, _ in rows) == 1
+        chain[s] = [row for row in rows if row[1]]
+    return chain
 
 
-def evaluate(table, policy, discount):
-    """Eliminates the states one by one from v(s) = constant + Σ weight · v(other)."""
-    rows = {s: {None: Fraction(0)} for s in table}
+def reached(chain, s):
+    found, new = set(), {s}
+    while new:
+        found |= new
+        new = {to for t in new for to, _, _ in chain.get(t, [])} - found
+    return found
+
+
+def solve(chain, b, discount=1, cut=None):
+    """The only x with x = b + discount P x, where a step into `cut` or off the chain ends."""
+    rows = {s: {None: Fraction(b[s])} for s in reversed(chain)}  # later states first: less fill
     for s, row in rows.items():
-        for action, share in policy[s].items():
-            for following, p, r in table[s][action]:
-                row[None] += share * p * r
-                if following is not None:
-                    row[following] = row.get(following, 0) + discount * share * p
+        for to, p, _ in chain[s]:
+            if to in chain and to != cut:
+                row[to] = row.get(to, 0) + discount * p
     for s, row in rows.items():
-        stay = row.pop(s, 0)
-        if stay == 1:  # the last state of a closed class, which must pay nothing
-            assert not any(row.values())
-            continue
-        for key in row:
-            row[key] /= 1 - stay
+        pivot = 1 - row.pop(s, 0)
+        assert pivot, "the equations have no unique solution"
+        row.update({key: x / pivot for key, x in row.items()})
         for other in rows.values():
             if weight := other.pop(s, 0):
-                for key, x in row.items():
-                    other[key] = other.get(key, 0) + weight * x
+                other.update({key: other.get(key, 0) + weight * x for key, x in row.items()})
     return {s: row[None] for s, row in rows.items()}
 
 
+def gain_and_bias(chain, b):
+    """By the cycles through a state that all others reach. The bias has the long-run mean 0."""
+    home = min(set.intersection(*(reached(chain, s) for s in chain)))
+    steps = solve(chain, dict.fromkeys(chain, 1), cut=home)[home]
+    gain = solve(chain, b, cut=home)[home] / steps
+    h = solve(chain, {s: b[s] - gain for s in chain}, cut=home)
+    mean = solve(chain, h, cut=home)[home] / steps
+    return gain, {s: x - mean for s, x in h.items()}
+
+
+def endless_states(table, pairs):
+    """Those to which these pairs can keep returning for ever."""
+    chain = {s: [row for a in table[s] if (s, a) in pairs for row in table[s][a]] for s in table}
+    reach = {s: reached(chain, s) for s in table}
+    kept = {(s, a) for s, a in pairs if all(s in reach.get(to, ()) for to, _, _ in table[s][a])}
+    return {s for s, _ in pairs} if kept == pairs else endless_states(table, kept)
+
+
+def backup(rows, x, discount=1):
+    return sum(p * (r + discount * x.get(to, 0)) for to, p, r in rows)
+
+
+def confirm(golden):
+    table, discount = table_of(golden["model"]), Fraction(golden["question"]["discount"])
+    chain, states = chain_of(golden, table), golden["states"]
+    rewards = {s: backup(rows, {}) for s, rows in chain.items()}
+    if average := "gain" in golden:
+        gain, v = gain_and_bias(chain, rewards)
+        assert golden["gain"]["exact"] == [str(gain)] * len(states)
+    else:
+        # States that can never be paid are worth 0. At discount 1, all others must be left.
+        paid = {s for s, rows in chain.items() if any(r for _, _, r in rows)}
+        live = {s: rows for s, rows in chain.items() if s in paid or paid & reached(chain, s)}
+        gain, v = 0, dict.fromkeys(chain, 0) | solve(live, rewards, discount)
+    q = {(s, a): backup(table[s][a], v, discount) - gain for s in table for a in table[s]}
+
+    stated = golden["bias" if average else "v"]
+    assert stated["exact"] == [str(v.get(s, 0)) for s in states]
+    assert stated["float"] == [float(v.get(s, 0)) for s in states]
+    for key, form in (("exact", str), ("float", float)) if "q" in golden else ():
+        rows = [[form(q[s, a]) if (s, a) in q else None for a in golden["actions"]] for s in states]
+        assert golden["q"][key] == rows
+    if golden["question"]["policy"] != "optimal":
+        return
+
+    assert all(x <= v[s] for (s, _), x in q.items()), "an action is better"
+    tied = {(s, a) for (s, a), x in q.items() if x == v[s]}
+    if average:  # among the ties, the next term of the expansion decides the bias
+        _, y = gain_and_bias(chain, {s: -x for s, x in v.items()})
+        assert all(sum(p * y[to] for to, p, _ in table[s][a]) <= v[s] + y[s] for s, a in tied)
+    elif discount == 1:
+        assert all(v[s] >= 0 for s in endless_states(table, tied)), "never ending is better"
+
+
 class StoredValues(unittest.TestCase):
-    def test_v_and_q(self):
-        goldens = {path: json.loads(path.read_text()) for path in FILES}
-        exact = {path: golden for path, golden in goldens.items() if "exact" in golden.get("v", {})}
-        self.assertGreater(len(exact), 70)
-        for path, golden in exact.items():
+    def test_every_exact_file(self):
+        goldens = {path: json.loads(path.read_text()) for path in sorted(DATA.glob("v*/*/*.json"))}
+        skipped = [path for path, golden in goldens.items() if "digits" in golden]
+        print("Skipped, as they hold enclosures:", *skipped, sep="\n  ")
+        self.assertLess(len(skipped), len(goldens) / 2)
+        for path in goldens.keys() - skipped:
             with self.subTest(path):
-                self.confirm(golden)
+                confirm(goldens[path])
 
-    def test_average_reward(self):
-        """With one recurrent class, g + h = r + Ph settles the gain g."""
-        goldens = [json.loads(path.read_text()) for path in FILES]
-        average = [golden for golden in goldens if "exact" in golden.get("gain", {})]
-        self.assertGreater(len(average), 4)
-        for golden in average:
-            table = outcomes_by_pair(golden["model"])
-            (gain,) = map(Fraction, set(golden["gain"]["exact"]))
-            h = dict(zip(golden["states"], map(Fraction, golden["bias"]["exact"]), strict=True))
-            for s, shares in policy_of(golden, table).items():
-                q = {a: sum(p * (r + h[to]) for to, p, r in rows) for a, rows in table[s].items()}
-                self.assertEqual(gain + h[s], sum(share * q[a] for a, share in shares.items()))
-                if golden["question"]["policy"] == "optimal":
-                    self.assertEqual(gain + h[s], max(q.values()))
-
-    def confirm(self, golden):
-        table = outcomes_by_pair(golden["model"])
-        discount = Fraction(golden["question"]["discount"])
-        v = evaluate(table, policy_of(golden, table), discount)
-        for i, s in enumerate(golden["states"]):
-            q = {
-                action: sum(p * (r + discount * v.get(following, 0)) for following, p, r in rows)
-                for action, rows in table.get(s, {}).items()
-            }
-            self.assertEqual(golden["v"]["exact"][i], str(v.get(s, 0)))
-            self.assertEqual(golden["v"]["float"][i], float(v.get(s, 0)))
-            expected = [str(q[a]) if a in q else None for a in golden["actions"]]
-            self.assertEqual(golden["q"]["exact"][i], expected)
-            if q and golden["question"]["policy"] == "optimal":
-                self.assertEqual(v[s], max(q.values()))
+    def test_wrong_files_are_rejected(self):
+        for asked, action, stay, v, message in [
+            ("optimal", "leave", 0, -1, "never ending is better"),  # though v = max q
+            ("optimal", "leave", 1, -1, "an action is better"),
+            ("optimal", "stay", 0, 5, "^$"),  # any number solves v = 0 + v
+            ({"s": "stay"}, None, 1, 0, "no unique solution"),
+        ]:
+            outcomes = [["s", "stay", "s", 1, stay, False], ["s", "leave", "s", 1, -1, True]]
+            golden = {"question": {"discount": 1, "policy": asked}, "model": {"outcomes": outcomes}}
+            golden |= {"states": ["s"], "policy": [action], "v": {"exact": [str(v)], "float": [v]}}
+            self.assertRaisesRegex(AssertionError, message, confirm, golden)
 
 
 if __name__ == "__main__":
