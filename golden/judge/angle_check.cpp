@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include <fmt/format.h>
+
 #include "rloracle/core/errors.hpp"
 #include "rloracle/rollouts/rollout_moments.hpp"
 

@@ -1,5 +1,7 @@
 #include "rloracle/rules/rollouts.hpp"
 
+#include <fmt/format.h>
+
 #include "rloracle/core/elementary.hpp"
 #include "rloracle/core/errors.hpp"
 

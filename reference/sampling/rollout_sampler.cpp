@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <memory>
 
+#include <fmt/format.h>
+
 #include "rloracle/core/errors.hpp"
 #include "rloracle/rules/returns.hpp"
 #include "rloracle/rules/rollouts.hpp"

@@ -3,6 +3,8 @@
 #include <map>
 #include <numeric>
 
+#include <fmt/format.h>
+
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/mdp_builder.hpp"
 #include "rloracle/rules/episode_rules.hpp"

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include <fmt/format.h>
+
 #include "rloracle/core/errors.hpp"
 #include "rloracle/rollouts/advantage_lattice.hpp"
 #include "rloracle/rules/rollouts.hpp"

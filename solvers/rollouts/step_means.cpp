@@ -3,6 +3,8 @@
 
 #include "rloracle/rollouts/step_means.hpp"
 
+#include <fmt/format.h>
+
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/progress.hpp"
 #include "rloracle/rollouts/advantage_lattice.hpp"

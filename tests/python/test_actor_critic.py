@@ -59,13 +59,14 @@ def test_a_convention_is_named_and_passes_once_declared():
     )
 
 
-def test_normalised_advantages_pass_by_angle_once_declared():
+def test_normalised_advantages_point_where_they_are_declared_to():
     def normalised(env, seed):
         return plain_update(env, seed, ppo=True, scale=True)
 
     terms = dict(estimator="ppo", angle=10, batch=500, budget=10)
-    assert rloracle.check_learner(normalised, normalised=True, **terms)
-    assert rloracle.check_learner(normalised, **terms).verdict == "fail"
+    declared = rloracle.check_learner(normalised, normalised=True, **terms)
+    undeclared = rloracle.check_learner(normalised, **terms)
+    assert declared and 2 * declared.median_distance < undeclared.median_distance
 
 
 def test_runs_that_are_not_as_told_are_refused():

@@ -87,7 +87,8 @@ def by_mean(update: Any, wrap: Wrap | None, **options: Any) -> str:
 
 def by_angle(update: Any, wrap: Wrap | None, **options: Any) -> str:
     function = wrapped(update, wrap, max_grad_norm=0.5, normalize_advantage=True)
-    terms = dict(angle=10, normalised=True, observation="one-hot", batch=1024)
+    # Beside advantages of deviation 1, the probe's entropy bonus would set the direction.
+    terms = dict(angle=10, normalised=True, entropy=0, observation="one-hot", batch=1024)
     return outcome(rloracle.check_learner(function, **terms, **options))
 
 

@@ -2,6 +2,8 @@
 
 #include "rloracle/rules/rollouts.hpp"
 
+#include <fmt/ranges.h>
+
 #include "rloracle/cases/catalogue.hpp"
 #include "rloracle/cli/learner_inputs.hpp"
 #include "rloracle/cli/methods/methods.hpp"

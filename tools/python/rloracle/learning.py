@@ -164,10 +164,12 @@ def check_learner(
     with subject_of(model, options, TrialOptions, **named) as subject:
         trial = _core.trial(subject.arguments)
     runs = _runs(function, trial, subject.model, observation, int(seed), int(batch or 1))
+    # Each chunk builds a whole batch of environments.
+    chunk_count = _CHUNKS_IN_ROUND if executor else max(_CHUNKS_IN_ROUND // runs.batch, 2)
     feedback, judged = Feedback(), 0
     try:
         while orders := trial.orders():
-            size = -(-len(orders) // _CHUNKS_IN_ROUND)
+            size = -(-len(orders) // chunk_count)
             chunks = [orders[first : first + size] for first in range(0, len(orders), size)]
             made: list[_Made] = []
             for chunk in (executor.map if executor else map)(runs.make, chunks):
