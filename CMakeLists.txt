@@ -17,6 +17,7 @@ foreach(folder
     solvers/gaussian
     solvers/policies
     solvers/rollouts
+    solvers/huber
     cases
     golden/format golden/verify golden/generate golden/statistics golden/judge
     golden/claims golden/harness golden/evidence

@@ -174,12 +174,18 @@ Bench replay_bench(const Learner& learner) {
   const auto model = std::make_shared<const Model>(load_case(learner.probe));
   Bench bench{"replay", std::string(learner.name), model,
               learner_experiment(*model, learner, {.steps = transition_budget})};
+  // Between them, the two forms of DQN meet the conventions of both losses.
+  if (learner.method == Method::double_minibatches) {
+    bench.declared.minibatches.huber_delta = 3;
+    bench.declared.step_size *= 2;  // its slope is half that of the squared loss
+  }
   const ReplayReport right = replay_sampled(learner, bench.declared, bench.declared, 0);
   bench.known = known_mutants(bench.declared, learner.parts());
   std::erase_if(bench.known, [&](const Mutant& mutant) {
     return std::ranges::count(right.without_effect, mutant.fault) > 0;
   });
-  bench.has_step_size = true;
+  // Under the squared loss, half the step size is the known half-squared-error.
+  bench.has_step_size = learner.method != Method::minibatches;
   bench.trial = [learner, declared = bench.declared](const Mutant& mutant,
                                                      TrialAim) -> RepeatedTrial {
     return [learner, declared, &mutant](std::uint64_t stream) -> TrialResult {

@@ -27,6 +27,11 @@ class ReplayTrial final : public Trial {
         precision_(precision),
         lengthens_(lengthens) {
     const Mdp& mdp = model_->mdp;
+    if (learner.takes_minibatches()) {
+      throw InputError(fmt::format(
+          "the environment does not see the minibatches of {}; log them and call replay",
+          learner.name));
+    }
     if (experiment_.steps > most_logged_steps) {
       throw LimitError(fmt::format("a run has at most {} steps; give fewer", most_logged_steps));
     }

@@ -9,6 +9,26 @@
 namespace rloracle {
 namespace {
 
+/// By entry: the least and the greatest value at a fixed point.
+class Destination {
+ public:
+  Destination(const Experiment& experiment, const LearningGoal& goal) {
+    const FixedRange range = fixed_range(experiment, goal);
+    for (const Enclosure& value : range.least) least.push_back(to_double(value.midpoint()));
+    for (const Enclosure& value : range.greatest) greatest.push_back(to_double(value.midpoint()));
+  }
+
+  [[nodiscard]] double nearest(Index entry, double value) const {
+    return std::max(least[entry], std::min(value, greatest[entry]));
+  }
+  [[nodiscard]] double distance(Index entry, double value) const {
+    return std::abs(value - nearest(entry, value));
+  }
+
+  std::vector<double> least;
+  std::vector<double> greatest;
+};
+
 /// The final tables, in the columns that the learner updates.
 class FinalTables {
  public:
@@ -36,27 +56,31 @@ class FinalTables {
   [[nodiscard]] std::size_t runs() const { return rows_.size() / width_; }
 
   /// Each run's largest error.
-  [[nodiscard]] std::vector<double> distances(const std::vector<double>& point) const {
+  [[nodiscard]] std::vector<double> distances(const Destination& point) const {
     std::vector<double> largest(runs());
     for (std::size_t run = 0; run < runs(); ++run) {
       for (const Judged& column : judged_) {
-        largest[run] = std::max(largest[run], std::abs(value(run, column) - point[column.entry]));
+        largest[run] = std::max(largest[run], point.distance(column.entry, value(run, column)));
       }
     }
     return largest;
   }
-  [[nodiscard]] Frequency within(double radius, const std::vector<double>& point) const {
+  [[nodiscard]] Frequency within(double radius, const Destination& point) const {
     const auto hits =
         std::ranges::count_if(distances(point), [&](double d) { return d <= radius; });
     return {static_cast<std::size_t>(hits), runs()};
   }
-  [[nodiscard]] double gap(const std::vector<double>& x, const std::vector<double>& y) const {
+  /// How far `x` reaches beyond `y`, or `y` beyond `x`.
+  [[nodiscard]] double gap(const Destination& x, const Destination& y) const {
     double largest = 0;
-    for (const Judged& c : judged_) largest = std::max(largest, std::abs(x[c.entry] - y[c.entry]));
+    for (const Judged& c : judged_) {
+      largest = std::max({largest, std::abs(x.least[c.entry] - y.least[c.entry]),
+                          std::abs(x.greatest[c.entry] - y.greatest[c.entry])});
+    }
     return largest;
   }
 
-  void describe(const std::vector<double>& point, const std::vector<SampleColumn>& columns,
+  void describe(const Destination& point, const std::vector<SampleColumn>& columns,
                 AccuracyReport& report) const {
     report.columns = judged_.size();
     report.median_distance = median_of(distances(point));
@@ -65,10 +89,10 @@ class FinalTables {
       std::vector<double> values(runs());
       for (std::size_t run = 0; run < runs(); ++run) values[run] = value(run, column);
       const double middle = median_of(std::move(values));
-      if (std::abs(middle - point[column.entry]) <= most) continue;
-      most = std::abs(middle - point[column.entry]);
+      if (point.distance(column.entry, middle) <= most) continue;
+      most = point.distance(column.entry, middle);
       report.worst = columns[column.place];
-      report.expected = point[column.entry];
+      report.expected = point.nearest(column.entry, middle);
       report.observed = middle;
     }
   }
@@ -98,24 +122,28 @@ std::pair<double, double> binomial_tails(const Frequency& near, double share) {
 /// Runs gather at a fault's fixed point if they pass there, within the tolerance and within a
 /// quarter of that point's distance from the true one.
 void weigh_fault(const Fault& fault, const Experiment& experiment, const LearningGoal& goal,
-                 const FinalTables& tables, const std::vector<double>& truth,
-                 AccuracyReport& report, std::vector<std::pair<const Fault*, double>>& gathered) {
+                 const FinalTables& tables, const Destination& truth, AccuracyReport& report,
+                 std::vector<std::pair<const Fault*, double>>& gathered) {
   bool moves = false;
   bool stays_open = false;
   for (const Experiment& form : with_fault(experiment, fault)) {
     if (!has_known_fixed_point(form.variation)) return;
-    std::vector<double> point;
+    std::optional<Destination> point;
     try {
-      point = fixed_point(form, goal);
+      point.emplace(form, goal);
     } catch (const Error&) {  // It has none, or none within the limits.
       moves = stays_open = true;
       continue;
     }
-    const double gap = tables.gap(point, truth);
-    if (gap <= 1e-9 * to_double(input_size(experiment))) continue;
+    const double gap = tables.gap(*point, truth);
+    if (gap <= 1e-9 * to_double(input_size(experiment))) {
+      // Runs that are not far from the truth leave such a form open.
+      stays_open = stays_open || (fault.vary != nullptr && report.verdict != Verdict::fail);
+      continue;
+    }
     moves = true;
     const auto verdict_within = [&](double radius) {
-      return accuracy_verdict(tables.within(radius, point), report.options);
+      return accuracy_verdict(tables.within(radius, *point), report.options);
     };
     stays_open = stays_open || verdict_within(report.options.tolerance) != Verdict::fail;
     if (verdict_within(std::min(report.options.tolerance, gap / 4)) == Verdict::pass &&
@@ -166,13 +194,13 @@ AccuracyReport check_accuracy(const Experiment& experiment, bool optimal,
   if (rows.empty() || columns.empty()) throw InputError("there is no row; write one for each run");
   const LearningGoal goal{optimal, columns[0].action ? Shape::by_pair : Shape::by_state};
   const FinalTables tables(experiment, goal, columns, rows);
-  const std::vector<double> truth = fixed_point(experiment, goal);
+  const Destination truth(experiment, goal);
 
   AccuracyReport report = share_report(tables.within(options.tolerance, truth), options);
   tables.describe(truth, columns, report);
 
   std::vector<std::pair<const Fault*, double>> gathered;
-  for (const Fault* fault : faults_of(accuracy_parts)) {
+  for (const Fault* fault : faults_of(options.parts)) {
     weigh_fault(*fault, experiment, goal, tables, truth, report, gathered);
   }
   if (report.verdict == Verdict::fail && gathered.size() == 1) {

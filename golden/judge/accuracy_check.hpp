@@ -11,12 +11,17 @@
 
 namespace rloracle {
 
+/// What the faults of any one-step learner may be in.
+inline constexpr Parts accuracy_parts = part::bootstrap | part::episode_stream;
+
 struct AccuracyOptions {
-  /// A run is near if no entry is further than this from the fixed point.
+  /// A run is near if no entry is further than this from its range of fixed points.
   double tolerance = 0;
   /// The claim is that more than this share of runs end near.
   double share = 0.5;
   ErrorRates rates{.false_fail = 0.01, .false_pass = 0.01};
+  /// The faults to weigh are those of these parts.
+  Parts parts = accuracy_parts;
 };
 
 /// A cause here says where the runs gather, not that the code is wrong.
@@ -51,8 +56,5 @@ struct AccuracyReport : Judgement {
                                             const std::vector<SampleColumn>& columns,
                                             std::span<const double> rows,
                                             const AccuracyOptions& options);
-
-/// What the conventions that the check accepts may be in.
-inline constexpr Parts accuracy_parts = part::bootstrap | part::episode_stream;
 
 }  // namespace rloracle

@@ -112,8 +112,9 @@ std::vector<Experience> Log::experiences(const Learner& learner) const {
                                  std::ranges::none_of(steps_, [](const Experience& step) {
                                    return step.next.action.has_value();
                                  });
-  const bool looks_across_rows =
-      learner.method != Method::one_step && learner.method != Method::two_tables;
+  const bool looks_across_rows = learner.method != Method::one_step &&
+                                 learner.method != Method::two_tables &&
+                                 !learner.takes_minibatches();
   if (first_jump_ && (looks_across_rows || lacks_next_action)) {
     throw InputError(fmt::format(
         "transition {} of the log does not begin where the one before ended; {} needs the steps "

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "rloracle/core/parallel.hpp"
 #include "rloracle/judge/replayer.hpp"
@@ -16,7 +17,7 @@ class Exposure {
  public:
   Exposure(const Experiment& experiment, const LearnerSetup& setup, const ReplayInput& input,
            const std::vector<Experience>& steps)
-      : variation_(experiment.variation) {
+      : setup_(setup), variation_(experiment.variation) {
     const Mdp& mdp = *experiment.mdp;
     if (experiment.time_limit || std::ranges::any_of(steps, &Experience::truncated)) {
       traits_ |= trait::time_limit;
@@ -52,9 +53,19 @@ class Exposure {
     if (setup.policy == setup.behaviour) idle_ |= part::ratio;
     if (!input.log.is_one_stream()) idle_ |= part::next_action;
     one_step_windows_ = experiment.lookahead == 1;
+    if (setup.minibatches.batch_size == 1) idle_ |= part::weighted_scores;
+    copy_is_current_ = setup.learner.takes_minibatches() && setup.minibatches.target_every == 1 &&
+                       setup.minibatches.polyak == 1;
+    if (copy_is_current_) idle_ |= part::two_tables;
   }
 
   [[nodiscard]] bool can_show(const Fault& fault) const {
+    if (fault.convention) {
+      // One that is declared, or changes nothing, is not looked for in its other forms.
+      Variation form = variation_;
+      fault.vary(form);
+      if (!can_show(form)) return false;
+    }
     return has(fault.needs) && (fault.parts & idle_) == 0;
   }
   /// Whether this form of a fault departs from the declared rules in a way that could show.
@@ -63,11 +74,24 @@ class Exposure {
       if (*past == RunsPast::truncation && !has(trait::time_limit)) *past = RunsPast::no_end;
     }
     if (one_step_windows_) form.returns_run_past = RunsPast::no_end;
-    return form != variation_;
+    if (copy_is_current_ && form.target_copy == TargetCopy::online) {
+      form.target_copy = variation_.target_copy;
+    }
+    return form != variation_ && !only_restates_scale(form);
   }
 
  private:
   [[nodiscard]] bool has(Traits traits) const { return (traits & ~traits_) == 0; }
+
+  /// Whether the form differs only in how the loss is scaled, and comes to the same scale.
+  [[nodiscard]] bool only_restates_scale(const Variation& form) const {
+    Variation same = form;
+    same.sums_loss = variation_.sums_loss;
+    same.halves_squared_loss = variation_.halves_squared_loss;
+    same.divides_huber_loss_by_delta = variation_.divides_huber_loss_by_delta;
+    if (same != variation_) return false;
+    return setup_.loss_scale(form) == setup_.loss_scale(variation_);
+  }
 
   /// Whether an unavailable action has an entry, and not one so low that it is clearly a mask.
   static bool has_rival_entry(const Mdp& mdp, const LearnerTable& table, Index state) {
@@ -79,11 +103,14 @@ class Exposure {
     return false;
   }
 
+  const LearnerSetup& setup_;
   Variation variation_;
   Traits traits_ = 0;
   /// Parts that the settings leave with nothing to do.
   Parts idle_ = 0;
   bool one_step_windows_ = false;
+  /// DQN's target copy is refreshed in full after every update.
+  bool copy_is_current_ = false;
 };
 
 /// What the log says about one fault.
@@ -121,11 +148,19 @@ FaultReplay replay_fault(const Fault& fault, const Experiment& experiment, Learn
   if (right.agrees() && !right.is_narrow()) return {.can_show = true, .agrees = true};
   // Against tables that are right, a fault's best chance is to have read what the right rule reads.
   setup.unlogged_actions_are_greedy = right.agrees();
+  setup.timing.first_refresh = right.timing.first_refresh;
+  if (right.agrees()) setup.minibatches.first_refresh = right.timing.first_refresh;
   const auto attempt = [&] {
     const Comparison faulty = replayer.compare(setup);
-    if (!faulty.agrees() || result.confirmed) return;
+    // Rules that blow rounding errors up past the table's size do not end on the right digits.
+    // A reset to an unknown state widens the bounds for another reason.
+    const bool is_unstable = right.agrees() && !(faulty.widest <= right.scale) &&
+                             setup.learner.takes_minibatches() &&
+                             setup.variation.at_time_limit != AtTimeLimit::reset_state;
+    if (!faulty.agrees() || is_unstable || result.confirmed) return faulty.timing;
     result = {true, true, faulty.widest <= largest_difference(faulty.expected, right.expected) / 4,
               setup.discount};
+    return faulty.timing;
   };
   for (const Experiment& form : with_fault(experiment, fault)) {
     if (fault.vary != nullptr && !exposure.can_show(form.variation)) continue;
@@ -140,9 +175,14 @@ FaultReplay replay_fault(const Fault& fault, const Experiment& experiment, Learn
   }
   if (fault.vary == nullptr && !right.agrees() && !result.confirmed) {
     setup.discount = to_double(experiment.discount);
-    if (const std::optional<double> fitted = replayer.fit_discount(setup)) {
+    // A better discount may show that DQN's copy was refreshed at other moments.
+    const int rounds = setup.learner.takes_minibatches() ? 3 : 1;
+    for (int round = 0; round < rounds && !result.confirmed; ++round) {
+      const std::optional<double> fitted = replayer.fit_discount(setup);
+      if (!fitted) break;
       setup.discount = *fitted;
-      attempt();
+      const std::size_t first_refresh = attempt().first_refresh;
+      if (std::exchange(setup.timing.first_refresh, first_refresh) == first_refresh) break;
     }
   }
   return result;
@@ -191,6 +231,49 @@ void require_possible_actions(const LearnerSetup& setup, const std::vector<Exper
   }
 }
 
+/// Throws InputError unless the log is whole minibatches, and LimitError if the first refresh is
+/// not stated and would take too long to find.
+void require_minibatches(const LearnerSetup& setup, std::size_t rows) {
+  constexpr double most_search_work = 1e6;
+  const MinibatchSettings& settings = setup.minibatches;
+  if (rows % settings.batch_size != 0) {
+    throw InputError(fmt::format(
+        "the log has {} rows, which is no multiple of the batch size {}; log every sample of every "
+        "minibatch, in the order of the updates",
+        rows, settings.batch_size));
+  }
+  const std::size_t updates = rows / settings.batch_size;
+  const double work = static_cast<double>(settings.target_every) * static_cast<double>(rows) +
+                      static_cast<double>(updates * setup.learner.size(*setup.mdp));
+  if (!settings.first_refresh && settings.target_every > 1 && work > most_search_work) {
+    throw LimitError(
+        "the log is too long to try every moment of the target copy's first refresh; give the "
+        "updates before it as --first-refresh");
+  }
+}
+
+/// A log of minibatches does not say where a reset led, so it may have been any start.
+std::vector<Index> possible_starts(const Experiment& experiment) {
+  if (experiment.start) return support(restart_distribution(experiment));
+  std::vector<Index> states;
+  for (Index state = 0; state < experiment.mdp->state_count(); ++state) {
+    if (!experiment.mdp->is_terminal(state)) states.push_back(state);
+  }
+  return states;
+}
+
+/// What would let the log exclude the fault.
+std::string need_to_exclude(const Fault& fault, const Experiment& experiment,
+                            const LearnerSetup& setup) {
+  const bool reads_reset =
+      with_fault(experiment, fault)[0].variation.at_time_limit == AtTimeLimit::reset_state;
+  if (reads_reset && setup.reset_states.size() > 1) {
+    return "episodes that all begin in one state, given as --start, and a truncated step into "
+           "another";
+  }
+  return std::string(fault.exposed_by);
+}
+
 }  // namespace
 
 Precision precision_named(std::string_view name) {
@@ -230,8 +313,12 @@ ReplayReport replay(const Experiment& experiment, const Learner& learner,
     throw InputError(
         fmt::format("{} has {} entries on this model; give every table whole", learner.name, size));
   }
-  const LearnerSetup setup(experiment, learner);
+  LearnerSetup setup(experiment, learner);
   const Replayer replayer(learner, *experiment.mdp, input);
+  if (learner.takes_minibatches()) {
+    require_minibatches(setup, replayer.steps().size());
+    setup.reset_states = possible_starts(experiment);
+  }
   require_possible_actions(setup, replayer.steps());
   const Comparison right = replayer.compare(setup);
   ReplayReport report{.learner = learner,
@@ -260,7 +347,9 @@ ReplayReport replay(const Experiment& experiment, const Learner& learner,
     if (!right.is_narrow()) {
       report.needs = {need_for_narrow_bounds(learner, replayer.steps())};
     } else {
-      for (const Fault* fault : report.not_excluded) report.needs.emplace_back(fault->exposed_by);
+      for (const Fault* fault : report.not_excluded) {
+        report.needs.push_back(need_to_exclude(*fault, experiment, setup));
+      }
     }
     report.verdict = report.needs.empty() ? Verdict::pass : Verdict::inconclusive;
   } else if (confirmed == 0) {

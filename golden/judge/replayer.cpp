@@ -1,6 +1,7 @@
 #include "rloracle/judge/replayer.hpp"
 
 #include "rloracle/judge/bounded_table.hpp"
+#include "rloracle/rules/minibatch_learner.hpp"
 
 namespace rloracle {
 namespace {
@@ -8,6 +9,29 @@ namespace {
 /// Open decisions are followed one by one for so many steps in all, and then covered by the bounds.
 constexpr std::size_t branching_steps = 20'000;
 constexpr std::size_t most_branches = 64;
+
+/// DQN's target copy begins as its table.
+BoundedTable after_steps(const LearnerSetup& setup, std::span<const Experience> steps,
+                         std::vector<double> values, std::vector<double> bounds,
+                         const BoundedTable::Errors& errors, Branches& branches) {
+  if (setup.learner.takes_minibatches()) {
+    for (std::vector<double>* numbers : {&values, &bounds}) {
+      const std::vector<double> copy = *numbers;
+      numbers->insert(numbers->end(), copy.begin(), copy.end());
+    }
+  }
+  BoundedTable table(std::move(values), std::move(bounds), errors, branches);
+  if (setup.learner.takes_minibatches()) {
+    MinibatchLearner<BoundedTable> rules(setup, table);
+    const std::size_t size = setup.minibatches.batch_size;
+    for (; !steps.empty(); steps = steps.subspan(size)) rules.learn(steps.first(size));
+  } else {
+    TabularLearner<BoundedTable> rules(setup, table);
+    for (const Experience& step : steps) rules.learn(step);
+    rules.finish();
+  }
+  return table;
+}
 
 }  // namespace
 
@@ -46,14 +70,13 @@ Comparison Replayer::run(const LearnerSetup& setup, Branches& branches, Doubt do
     if (doubt == Doubt::none) error = std::min(error, printing(final_digits_[table_of(i)], size));
     bounds.push_back(error + 2 * roundoff * size);
   }
-  const bool spread = (setup.learner.parts() & (part::trace | part::score)) != 0;
-  BoundedTable table(std::move(values), std::move(bounds),
-                     {roundoff, input_.log.reward_error(), spread}, branches);
-  TabularLearner<BoundedTable> rules(setup, table);
-  for (const Experience& step : steps_) rules.learn(step);
-  rules.finish();
+  const bool spread = (setup.learner.parts() & (part::trace | part::score)) != 0 ||
+                      setup.variation.differentiates_target;
+  const BoundedTable table = after_steps(setup, steps_, std::move(values), std::move(bounds),
+                                         {roundoff, input_.log.reward_error(), spread}, branches);
 
-  Comparison result{.expected = table.values(), .share = -1};
+  Comparison result{.expected = table.values(), .share = -1, .timing = setup.timing};
+  result.expected.resize(input_.initial.size());
   for (std::size_t i = 0; i < result.expected.size(); ++i) {
     if (!input_.final[i] || !input_.initial[i]) continue;
     const double size = std::abs(result.expected[i]);

@@ -21,6 +21,7 @@ struct Comparison {
   /// Among the entries that were updated: the widest bound, and the largest size.
   double widest = 0;
   double scale = 0;
+  Timing timing;
 
   [[nodiscard]] bool agrees() const { return share <= 1; }
   [[nodiscard]] bool is_narrow() const { return widest <= scale / 100; }

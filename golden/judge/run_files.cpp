@@ -7,18 +7,19 @@ namespace rloracle {
 void write_log(Sink& sink, const Mdp& mdp, const Learner& learner,
                std::span<const Experience> log) {
   const bool two_tables = learner.method == Method::two_tables;
+  const bool has_next_action = learner.by_action() && !learner.takes_minibatches();
   CsvWriter csv(sink);
   for (const char* name : {"state", "action", "reward", "next_state", "terminated", "truncated"}) {
     csv.plain(name);
   }
-  if (learner.by_action()) csv.plain("next_action");
+  if (has_next_action) csv.plain("next_action");
   if (two_tables) csv.plain("updated_table");
   csv.end_row();
   for (const Experience& step : log) {
     csv.label(mdp.states()[step.from.state]).label(mdp.actions()[*step.from.action]);
     csv.number(step.reward).label(mdp.states()[step.next.state]);
     csv.flag(step.terminated).flag(step.truncated);
-    if (learner.by_action()) csv.label(mdp.actions()[*step.next.action]);
+    if (has_next_action) csv.label(mdp.actions()[*step.next.action]);
     if (two_tables) csv.plain(step.updates_second ? "B" : "A");
     csv.end_row();
   }

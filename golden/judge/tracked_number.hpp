@@ -49,6 +49,16 @@ struct TrackedNumber {
   friend TrackedNumber operator-(const TrackedNumber& a, const TrackedNumber& b) {
     return TrackedNumber(a.value - b.value, a.size + b.size, 0).moved_by(1, a).moved_by(-1, b);
   }
+  friend TrackedNumber operator-(const TrackedNumber& x) { return TrackedNumber(0) - x; }
+  /// Between exact limits. Near one, a correct program may be on either side of it.
+  friend TrackedNumber clipped(const TrackedNumber& x, const TrackedNumber& low,
+                               const TrackedNumber& high) {
+    const double radius = x.radius();
+    if (x.value - radius >= high.value) return high;
+    if (x.value + radius <= low.value) return low;
+    if (x.value - radius >= low.value && x.value + radius <= high.value) return x;
+    return TrackedNumber(std::clamp(x.value, low.value, high.value), radius);
+  }
   friend TrackedNumber operator*(const TrackedNumber& a, const TrackedNumber& b) {
     return TrackedNumber(a.value * b.value, a.size * b.size, a.radius() * b.radius())
         .moved_by(b.value, a)

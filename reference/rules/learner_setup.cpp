@@ -24,6 +24,8 @@ Parts Learner::parts() const {
   if (method == Method::traces) parts |= part::trace;
   if (method == Method::two_tables) parts |= part::two_tables;
   if (method == Method::actor_critic) parts |= part::score | part::learnt_critic;
+  if (takes_minibatches()) parts |= part::minibatch | part::semi_gradient | part::weighted_scores;
+  if (method == Method::double_minibatches) parts |= part::two_tables;
   return off_policy ? parts | part::ratio : parts;
 }
 
@@ -43,8 +45,18 @@ LearnerSetup::LearnerSetup(const Experiment& experiment, const Learner& chosen)
       step_per_visit(experiment.step_per_visit),
       lookahead(experiment.lookahead),
       lambda(to_double(experiment.lambda)),
-      exploration(to_double(experiment.exploration)) {
-  if (step_per_visit && (learner.parts() & (part::trace | part::score)) != 0) {
+      exploration(to_double(experiment.exploration)),
+      minibatches(experiment.minibatches),
+      polyak(to_double(minibatches.polyak)),
+      delta(to_double(minibatches.huber_delta.value_or(1))) {
+  timing.first_refresh = minibatches.first_refresh.value_or(minibatches.target_every);
+  if (minibatches.batch_size == 0 || minibatches.buffer_size == 0 || timing.first_refresh == 0 ||
+      timing.first_refresh > minibatches.target_every) {
+    throw InputError(
+        "the sizes of the batch and the buffer must be positive, and --first-refresh from 1 to "
+        "--target-every");
+  }
+  if (step_per_visit && (learner.parts() & (part::trace | part::score | part::minibatch)) != 0) {
     throw InputError(fmt::format("{} has no step size of 1/n; give a constant one", learner.name));
   }
   if (learner.reads_policy()) policy = pair_shares(*mdp, experiment.policy);
@@ -56,7 +68,22 @@ LearnerSetup::LearnerSetup(const Experiment& experiment, const Learner& chosen)
 std::vector<Timing> LearnerSetup::timings() const {
   if (learner.method == Method::n_step) return {{}, {true, false}, {false, true}, {true, true}};
   if (learner.method == Method::traces && learner.by_action()) return {{}, {true, false}};
-  return {Timing{}};
+  std::vector<Timing> all = {timing};
+  if (learner.takes_minibatches() && !minibatches.first_refresh) {
+    all[0].first_refresh = minibatches.target_every;
+    for (std::size_t first = 1; first < minibatches.target_every; ++first) {
+      all.push_back({.first_refresh = first});
+    }
+  }
+  return all;
+}
+
+double LearnerSetup::loss_scale(const Variation& rules) const {
+  const auto size = static_cast<double>(minibatches.batch_size);
+  const double terms = rules.sums_loss ? 1 : rules.pairs_samples_crosswise ? size * size : size;
+  if (minibatches.huber_delta)
+    return 1 / (rules.divides_huber_loss_by_delta ? delta * terms : terms);
+  return 1 / (rules.halves_squared_loss ? 2 * terms : terms);
 }
 
 }  // namespace rloracle

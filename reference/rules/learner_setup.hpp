@@ -13,6 +13,8 @@ struct Timing {
   bool other_moment = false;
   /// n-step TD makes its remaining updates when the run stops within an episode.
   bool flushes_at_finish = false;
+  /// DQN's updates before it first refreshes its target copy.
+  std::size_t first_refresh = 1;
 };
 
 /// An Experiment as a learner reads it, in doubles.
@@ -22,6 +24,8 @@ struct LearnerSetup {
 
   /// Every timing that can matter to the learner; the textbook's is first.
   [[nodiscard]] std::vector<Timing> timings() const;
+  /// What multiplies the sum of a minibatch's losses under these rules.
+  [[nodiscard]] double loss_scale(const Variation& rules) const;
 
   const Mdp* mdp;
   Learner learner;
@@ -41,6 +45,11 @@ struct LearnerSetup {
   /// For a maximum that is replaced by the action taken; otherwise any action may have been.
   bool unlogged_actions_are_greedy = false;
   Timing timing;
+  MinibatchSettings minibatches;
+  double polyak;
+  double delta;
+  /// Where episodes may begin, if the log does not say which state each reset led to.
+  std::vector<Index> reset_states;
 };
 
 }  // namespace rloracle

@@ -18,7 +18,15 @@ inline constexpr Parts learnt_critic = 1U << 24;
 }  // namespace part
 
 /// How a learner turns targets into updates.
-enum class Method { one_step, n_step, traces, two_tables, actor_critic };
+enum class Method {
+  one_step,
+  n_step,
+  traces,
+  two_tables,
+  actor_critic,
+  minibatches,
+  double_minibatches
+};
 
 /// A tabular learner that learns step by step; tabular_learner.hpp has the rules.
 struct Learner {
@@ -31,6 +39,10 @@ struct Learner {
   std::string_view probe = "probe-replay";
 
   [[nodiscard]] bool by_action() const { return bootstrap != Bootstrap::state_value; }
+  /// It is DQN, whose rules are in minibatch_learner.hpp.
+  [[nodiscard]] bool takes_minibatches() const {
+    return method == Method::minibatches || method == Method::double_minibatches;
+  }
   /// The first table's entries per state.
   [[nodiscard]] std::size_t width(const Mdp& mdp) const {
     return by_action() ? mdp.actions().size() : 1;
@@ -55,6 +67,8 @@ struct Learner {
 };
 
 inline constexpr Learner q_learning{"q-learning", Bootstrap::best_action};
+inline constexpr Learner dqn_learner{"dqn", Bootstrap::best_action, Method::minibatches, false,
+                                     "probe-dqn"};
 inline constexpr std::array learners = {
     Learner{"td0", Bootstrap::state_value},
     Learner{"n-step-td", Bootstrap::state_value, Method::n_step},
@@ -66,7 +80,10 @@ inline constexpr std::array learners = {
     q_learning,
     Learner{"q-lambda", Bootstrap::best_action, Method::traces},
     Learner{"double-q-learning", Bootstrap::best_action, Method::two_tables},
-    Learner{"actor-critic", Bootstrap::state_value, Method::actor_critic}};
+    Learner{"actor-critic", Bootstrap::state_value, Method::actor_critic},
+    dqn_learner,
+    Learner{"double-dqn", Bootstrap::best_action, Method::double_minibatches, false,
+            dqn_learner.probe}};
 
 /// A policy makes expected SARSA fixed, and a behaviour policy makes TD(λ) off-policy. Throws
 /// InputError, listing the names, for an unknown one.
@@ -107,6 +124,18 @@ struct Experience {
                                                const Experience& experience) {
   return experience.from.state * learner.width(mdp) +
          (learner.by_action() ? *experience.from.action : 0);
+}
+
+/// Sets `entries` to `first` plus each of the state's available actions, or plus every action.
+inline void action_entries(const Mdp& mdp, Index state, std::size_t first, bool all,
+                           std::vector<std::size_t>& entries) {
+  entries.clear();
+  if (all || mdp.is_terminal(state)) {
+    for (Index action = 0; action < mdp.actions().size(); ++action)
+      entries.push_back(first + action);
+  } else {
+    for (const Index pair : mdp.pairs(state)) entries.push_back(first + mdp.action_of(pair));
+  }
 }
 
 [[nodiscard]] inline Step<double> step_of(const Experience& experience, double value,

@@ -98,23 +98,15 @@ class TabularLearner {
     return (now.updates_second ? second_ : 0) + updated_entry(*setup_.mdp, setup_.learner, now);
   }
 
-  /// The entries of the available actions, or of all. Valid until the next call.
-  const std::vector<std::size_t>& entries_from(std::size_t first, Index state, bool all) {
-    const Mdp& mdp = *setup_.mdp;
-    row_.clear();
-    if (all || mdp.is_terminal(state)) {
-      for (Index action = 0; action < mdp.actions().size(); ++action)
-        row_.push_back(first + action);
-    } else {
-      for (const Index pair : mdp.pairs(state)) row_.push_back(first + mdp.action_of(pair));
-    }
+  /// The entries of the state's actions. Valid until the next call of either.
+  const std::vector<std::size_t>& row(Index state, std::size_t table) {
+    action_entries(*setup_.mdp, state, table + state * width_,
+                   variation_.maximises_over_all_actions, row_);
     return row_;
   }
-  const std::vector<std::size_t>& row(Index state, std::size_t table) {
-    return entries_from(table + state * width_, state, variation_.maximises_over_all_actions);
-  }
   const std::vector<std::size_t>& logits(Index state) {
-    return entries_from(second_ + state * setup_.mdp->actions().size(), state, false);
+    action_entries(*setup_.mdp, state, second_ + state * setup_.mdp->actions().size(), false, row_);
+    return row_;
   }
 
   /// Eqs. 6.5, 6.7, 6.8, 6.9 and 6.10.

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
-#include "rloracle/rules/tabular_learner.hpp"
+#include "rloracle/rules/minibatch_learner.hpp"
 #include "rloracle/sampling/simulator.hpp"
 
 namespace rloracle {
@@ -53,12 +53,17 @@ class LearnerRun {
       table_.values.push_back(static_cast<Float>(
           i < experiment.table.size() ? to_double(experiment.table[i]) : 1 + random_.uniform()));
     }
+    if (setup.learner.takes_minibatches()) {
+      const std::vector<Float> copy = table_.values;
+      table_.values.insert(table_.values.end(), copy.begin(), copy.end());
+      minibatch_rules_.emplace(setup, table_);
+    }
   }
 
   LoggedRun run(const RewardDistortion& distortion) {
-    LoggedRun run{.initial = {table_.values.begin(), table_.values.end()}};
+    LoggedRun run{.initial = learnt_values()};
     Experience last{.resumed = choose(starts_.draw_start(random_))};
-    for (std::size_t age = 1; run.log.size() < experiment_.steps; ++age) {
+    for (std::size_t step = 0, age = 1; step < experiment_.steps; ++step, ++age) {
       const Choice from = last.resumed;
       const Outcome& outcome =
           environment_.draw_outcome(*mdp_.find_pair(from.state, *from.action), random_);
@@ -75,13 +80,18 @@ class LearnerRun {
         now.resumed = choose(starts_.draw_start(random_));
         age = 0;
       }
-      run.log.push_back(last = now);
+      last = now;
+      if (minibatch_rules_) {
+        learn_from_buffer(now, step, distortion, run.log);
+        continue;
+      }
+      run.log.push_back(now);
       if (distortion) now.reward = distortion(now.reward);
       rules_.learn(now);
       if (setup_.learner.method == Method::actor_critic) last.resumed = choose(last.resumed.state);
     }
     rules_.finish();
-    run.final.assign(table_.values.begin(), table_.values.end());
+    run.final = learnt_values();
     return run;
   }
 
@@ -91,6 +101,28 @@ class LearnerRun {
       experiment.policy = experiment.behaviour.value_or(Policy::uniform(*experiment.mdp));
     }
     return experiment;
+  }
+
+  /// Without DQN's target copy.
+  [[nodiscard]] std::vector<double> learnt_values() const {
+    const auto learnt = std::span(table_.values).first(setup_.learner.size(mdp_));
+    return {learnt.begin(), learnt.end()};
+  }
+
+  /// Stores the step in the ring buffer, and learns from a minibatch drawn with replacement.
+  void learn_from_buffer(const Experience& now, std::size_t step,
+                         const RewardDistortion& distortion, std::vector<Experience>& log) {
+    const MinibatchSettings& settings = setup_.minibatches;
+    if (step < settings.buffer_size) buffer_.emplace_back();
+    buffer_[step % settings.buffer_size] = now;
+    batch_.clear();
+    while (batch_.size() < settings.batch_size) {
+      log.push_back(buffer_[random_.below(static_cast<Index>(buffer_.size()))]);
+      batch_.push_back(log.back());
+      if (distortion) batch_.back().reward = distortion(log.back().reward);
+    }
+    if (experiment_.coding.other_form) std::ranges::reverse(batch_);
+    minibatch_rules_->learn(batch_);
   }
 
   Choice choose(Index state) {
@@ -129,17 +161,21 @@ class LearnerRun {
   RandomStream random_;
   PlainTable<Float> table_;
   TabularLearner<PlainTable<Float>> rules_;
+  std::optional<MinibatchLearner<PlainTable<Float>>> minibatch_rules_;
+  std::vector<Experience> buffer_;
+  std::vector<Experience> batch_;
 };
 
 }  // namespace
 
 LoggedRun run_learner(const Experiment& experiment, const Learner& learner, std::uint64_t seed,
                       const RewardDistortion& distortion) {
-  if (experiment.steps > most_logged_steps) {
-    throw LimitError(
-        fmt::format("a logged run has at most {} steps; give fewer", most_logged_steps));
-  }
   LearnerSetup setup(experiment, learner);
+  const std::size_t most_steps =
+      most_logged_steps / (learner.takes_minibatches() ? setup.minibatches.batch_size : 1);
+  if (experiment.steps > most_steps) {
+    throw LimitError(fmt::format("a logged run has at most {} steps; give fewer", most_steps));
+  }
   setup.blends = experiment.coding.other_form;
   if (experiment.coding.other_form) setup.timing = setup.timings().back();
   return experiment.coding.float32 ? LearnerRun<float>(experiment, setup, seed).run(distortion)

@@ -23,6 +23,7 @@ struct LoggedRun {
 /// Runs the learner for the experiment's steps, in its coding. Entries that the experiment's table
 /// lacks start at random from 1 to 2, terminal rows included, since zeros hide faults. A learner
 /// acts by the experiment's policy if it evaluates that, and otherwise ε-greedily or by its actor.
+/// DQN makes one update after each step, and its log holds the minibatches one after another.
 [[nodiscard]] LoggedRun run_learner(const Experiment& experiment, const Learner& learner,
                                     std::uint64_t seed, const RewardDistortion& distortion = {});
 

@@ -63,6 +63,7 @@ student-mdp | uniform | v | C1=-17/13 C2=35/13 C3=96/13 FB=-30/13
 forest --gamma=0.96 | wait | v | 0=46656/625 2=82.1056
 puterman | optimal | v | 0=-60/7 1=-20
 growth | optimal | v | 0=19.01740222 1=20.01740222 2=20.43161578 15=23.27761762
+jackpot | optimal | v | door=4 table=5
 riverswim | optimal | v | 0=1805076171000/294085423 5=4939329081000/294085423
 riverswim | left | v | 0=100 1=95
 riverswim --average | right | J | 72900/109

@@ -147,8 +147,9 @@ BOOST_AUTO_TEST_CASE(a_state_past_the_time_limit_keeps_its_initial_value) {
   Experiment experiment{&mdp, Policy::uniform(mdp), fraction(1, 2), StateDistribution{1, 0, 0}};
   experiment.table = {0, 6, 0};
   experiment.time_limit = 1;
-  BOOST_CHECK_CLOSE(fixed_point(experiment, {})[0], 5.0, 1e-8);
-  BOOST_CHECK_CLOSE(fixed_point(experiment, {true, Shape::by_pair})[0], 5.0, 1e-8);
+  BOOST_CHECK_CLOSE(to_double(fixed_range(experiment, {}).least[0].lower), 5.0, 1e-8);
+  BOOST_CHECK_CLOSE(to_double(fixed_range(experiment, {true, Shape::by_pair}).least[0].lower), 5.0,
+                    1e-8);
 }
 
 // With a limit of 2, state 1 is always cut, and γ = 1/2. In each case v(0) = 2 + v(1) / 2.
@@ -159,7 +160,7 @@ BOOST_AUTO_TEST_CASE(faulty_fixed_points_match_their_equations) {
     experiment.table = {0, 0, 8};
     experiment.time_limit = 2;
     experiment.variation = variation;
-    return fixed_point(experiment, {})[1];
+    return to_double(fixed_range(experiment, {}).least[1].lower);
   };
   BOOST_CHECK_CLOSE(value_under({}), 8.0 / 5, 1e-8);  // v = 1 + 3v/8
   BOOST_CHECK_CLOSE(value_under({.ignores_termination = true}), 16.0 / 5,

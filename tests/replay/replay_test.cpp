@@ -69,6 +69,7 @@ BOOST_AUTO_TEST_CASE(each_form_of_each_fault_is_named_within_200_transitions) {
     const Experiment right = learner_experiment(probe, learner);
     BOOST_TEST(right.steps == 200);
     for (const Fault* fault : faults_of(learner.parts())) {
+      if (fault->name == "smooth-l1") continue;  // of the Huber loss, which tests/dqn has
       Tally tally;
       const std::vector<Experiment> forms = with_fault(right, *fault);
       for (std::uint64_t seed = 0; seed < testing::seed_count(2); ++seed) {
@@ -123,10 +124,18 @@ BOOST_AUTO_TEST_CASE(right_code_never_fails_on_random_models_and_settings) {
                        draws.distribution(6)};
       right.steps = draws.between(1, 300);
       right.step_size = fraction(1, draws.between(1, 20));
-      right.step_per_visit = (learner.parts() & (part::trace | part::score)) == 0 && seed % 5 == 0;
+      right.step_per_visit =
+          (learner.parts() & (part::trace | part::score | part::minibatch)) == 0 && seed % 5 == 0;
       right.lookahead = draws.between(1, 9);
       right.lambda = fraction(draws.between(0, 10), 10);
       right.exploration = fraction(draws.between(0, 10), 10);
+      if (learner.takes_minibatches()) {
+        right.minibatches.batch_size = draws.between(1, 6);
+        right.minibatches.buffer_size = draws.between(1, 40);
+        right.minibatches.target_every = draws.between(1, 6);
+        right.minibatches.polyak = fraction(1, draws.between(1, 3));
+        if (seed % 4 < 2) right.minibatches.huber_delta = fraction(draws.between(1, 6), 3);
+      }
       if (seed % 7 != 0) right.time_limit = draws.between(1, 12);
       if (seed % 3 == 0) right.table.assign(learner.size(mdp), fraction(draws.between(0, 2), 3));
       right.coding = coding_for(seed);
@@ -146,8 +155,8 @@ BOOST_AUTO_TEST_CASE(bounds_stay_narrow_where_updates_spread_errors) {
 }
 
 BOOST_AUTO_TEST_CASE(settings_that_hide_a_fault_do_not_stand_in_the_way_of_a_pass) {
-  const Model probe = load_case("probe-replay");
   for (const Learner& learner : learners) {
+    const Model probe = load_case(learner.probe);
     for (const Settings& given : {Settings{.time_limit = 0}, Settings{.n = 1, .lambda = 0}}) {
       const Experiment right = learner_experiment(probe, learner, given);
       BOOST_TEST(judge_runs(learner, right, right, 1).passed == 1, learner.name);

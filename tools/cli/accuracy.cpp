@@ -33,10 +33,15 @@ Report accuracy_report(const Arguments& arguments, const RowSource& rows, bool b
   const bool optimal = arguments.text("--policy") == "optimal";
   Settings given = subject.settings(!optimal);
   if (arguments.has("--initial")) given.values = subject.exact_table("--initial", false);
-  Experiment experiment = subject.experiment(accuracy_parts, TableUse::baseline, given);
+  const bool is_dqn = arguments.has("--loss");
+  if (!optimal) refuse_options(arguments, {"--loss"}, "a policy other than optimal");
+  const Parts parts = is_dqn ? dqn_learner.parts() : accuracy_parts;
+  Experiment experiment = subject.experiment(parts, TableUse::baseline, given);
+  experiment.minibatches.huber_delta = huber_delta_argument(arguments);
   experiment.behaviour = given.behaviour;  // a probe's is for its off-policy estimators
-  const AccuracyOptions options =
+  AccuracyOptions options =
       accuracy_options(arguments, to_double(*positive_argument(arguments, "--tolerance")));
+  options.parts = parts;
 
   const auto judge = [&](const std::vector<SampleColumn>& columns, std::span<const double> values) {
     return judged(check_accuracy(experiment, optimal, columns, values, options), subject.mdp());
@@ -66,6 +71,7 @@ Command accuracy_command() {
        {"--alpha", "The chance of FAIL if the claim holds (default: 0.01)"},
        {"--beta", "The chance of PASS if it does not (default: 0.01)"},
        convention_parameter()});
+  std::ranges::copy(loss_parameters(), std::back_inserter(parameters));
   for (const Parameter& extra : angle_parameters(parameters)) parameters.push_back(extra);
   return {"accuracy", "Judge whether a learner's runs end near their fixed point", parameters,
           run_accuracy};

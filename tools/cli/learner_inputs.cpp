@@ -2,13 +2,57 @@
 
 #include <algorithm>
 
+#include "rloracle/rules/named.hpp"
+
 namespace rloracle::cli {
+namespace {
+
+MinibatchSettings minibatch_arguments(const Arguments& arguments) {
+  const auto count = [&](const std::string& name) {
+    return arguments.count(name, 1, most_logged_steps);
+  };
+  MinibatchSettings settings{.first_refresh = count("--first-refresh"),
+                             .huber_delta = huber_delta_argument(arguments)};
+  settings.batch_size = count("--batch-size").value_or(settings.batch_size);
+  settings.buffer_size = count("--buffer-size").value_or(settings.buffer_size);
+  settings.target_every = count("--target-every").value_or(settings.target_every);
+  settings.polyak = positive_argument(arguments, "--polyak", 1).value_or(settings.polyak);
+  return settings;
+}
+
+}  // namespace
+
+std::vector<Parameter> loss_parameters() {
+  return {{"--loss", "DQN's loss: squared or huber"},
+          {"--delta", "The error at which the Huber loss turns linear (default: 1)"}};
+}
+
+std::optional<Rational> huber_delta_argument(const Arguments& arguments) {
+  constexpr std::array<std::string_view, 2> losses = {"squared", "huber"};
+  if (named(losses, arguments.text("--loss").value_or("squared"), "loss", std::identity()) ==
+      "huber") {
+    return positive_argument(arguments, "--delta").value_or(1);
+  }
+  refuse_options(arguments, {"--delta"}, "the squared loss");
+  return std::nullopt;
+}
 
 std::vector<Parameter> learner_parameters() {
-  return {
+  std::vector<Parameter> parameters = {
       {"--per-visit", "The step size is 1/n at the nth update of an entry", Parameter::flag},
       {"--actor-step-size", "The step size of an actor's logits (default: --step-size)"},
-      {"--second-initial", "Double Q-learning's initial table B, or an actor's initial logits"}};
+      {"--second-initial", "Double Q-learning's initial table B, or an actor's initial logits"},
+      {"--batch-size", "The samples in each of DQN's minibatches"},
+      {"--target-every", "DQN's updates between two refreshes of its target copy"},
+      {"--first-refresh", "Its updates before the first refresh, at most --target-every"},
+      {"--polyak", "The share of the way that a refresh moves the copy (default: 1)"}};
+  std::ranges::copy(loss_parameters(), std::back_inserter(parameters));
+  return parameters;
+}
+
+std::vector<std::string> minibatch_options() {
+  return {"--batch-size", "--buffer-size", "--target-every", "--first-refresh",
+          "--polyak",     "--loss",        "--delta"};
 }
 
 std::vector<Parameter> subject_parameters_with(const std::vector<std::string>& settings) {
@@ -33,11 +77,13 @@ Experiment learner_experiment_argument(const Arguments& arguments, const Subject
   refuse_unless(is_actor, {"--actor-step-size"});
   refuse_unless(learner.has_second_table(), {"--second-initial", "--second-final",
                                              "--second-initial-out", "--second-final-out"});
+  refuse_unless(learner.takes_minibatches(), minibatch_options());
   if (arguments.has("--per-visit")) refuse_options(arguments, {"--step-size"}, "--per-visit");
 
   Experiment experiment = learner_experiment(subject.model(), learner, given);
   experiment.step_per_visit = arguments.has("--per-visit");
   experiment.actor_step_size = positive_argument(arguments, "--actor-step-size");
+  experiment.minibatches = minibatch_arguments(arguments);
   for (const std::string& name : arguments.texts("--convention")) {
     declare_convention(experiment, name, learner.parts());
   }

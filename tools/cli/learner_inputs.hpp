@@ -8,6 +8,12 @@ namespace rloracle::cli {
 
 /// The settings that only step-by-step learners have.
 [[nodiscard]] std::vector<Parameter> learner_parameters();
+/// The names of the settings that only DQN has.
+[[nodiscard]] std::vector<std::string> minibatch_options();
+/// --loss and --delta.
+[[nodiscard]] std::vector<Parameter> loss_parameters();
+/// The δ of the Huber loss, or nothing for the squared loss, which is the default.
+[[nodiscard]] std::optional<Rational> huber_delta_argument(const Arguments& arguments);
 /// subject_parameters() and the chosen ones of setting_parameters().
 [[nodiscard]] std::vector<Parameter> subject_parameters_with(
     const std::vector<std::string>& settings);

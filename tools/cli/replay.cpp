@@ -45,6 +45,12 @@ Report replay_report(const Arguments& arguments, const LogSource& log) {
   const Settings given = subject.settings(arguments.has("--policy"));
   const Experiment experiment = learner_experiment_argument(arguments, subject, learner, given);
   require_stated_settings(subject.model(), learner, given, experiment.step_per_visit);
+  for (const char* option : {"--loss", "--batch-size", "--target-every"}) {
+    if (!learner.takes_minibatches() || arguments.has(option)) continue;
+    throw InputError(fmt::format("the updates of {} depend on {}; give it", learner.name, option));
+  }
+  if (!learner.takes_minibatches()) refuse_options(arguments, {"--start"}, learner.name);
+  refuse_options(arguments, {"--buffer-size"}, "replay");
 
   Notices notices;
   const Settings probe = subject.model().probe.value_or(Settings{});
@@ -66,7 +72,6 @@ Report replay_report(const Arguments& arguments, const LogSource& log) {
 
 Command replay_command() {
   std::vector<Parameter> parameters = subject_parameters_with({"--time-limit", "--behaviour"});
-  std::erase_if(parameters, [](const Parameter& p) { return p.name == "--start"; });
   parameters.insert(
       parameters.end(),
       {{"LOG", "The transitions, in the order in which they were learnt from", Parameter::required},

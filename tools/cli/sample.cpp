@@ -13,6 +13,7 @@ void sample_estimator(const Arguments& arguments) {
                  {"--initial-out", "--final-out", "--second-initial", "--second-initial-out",
                   "--second-final-out", "--per-visit", "--actor-step-size"},
                  "--estimator");
+  refuse_options(arguments, minibatch_options(), "--estimator");
   const Estimation asked(arguments);
   const RowSampling sampling(arguments, asked, most_sampled_rows);
   write_rows(arguments, column_names(asked.estimator, asked.experiment),
@@ -49,6 +50,7 @@ Command sample_command() {
   for (const Parameter& setting : learner_parameters()) parameters.push_back(setting);
   parameters.insert(parameters.end(),
                     {{"--learner", "Write a run for replay: one of " + learner_names()},
+                     {"--buffer-size", "The transitions in DQN's ring buffer (default: 100)"},
                      {"--initial-out", "The file for a learner's initial table"},
                      {"--final-out", "The file for a learner's final table"},
                      {"--second-initial-out", "The same for its second table, if it has one"},

@@ -21,6 +21,7 @@ namespace rloracle::cli {
 [[nodiscard]] Method ppo_method();
 
 // action values
+[[nodiscard]] Method dqn_method();
 
 // games
 [[nodiscard]] Method search_method();
@@ -42,6 +43,7 @@ inline std::vector<Method> all_methods() {
       a2c_method(), ppo_method(),
 
       // action values
+      dqn_method(),
 
       // games
       search_method(),

@@ -19,6 +19,7 @@ from .checks import (
     sample_run,
     transitions,
 )
+from .dqn import dqn
 from .errors import DomainError, Error, InputError, LimitError, Notice
 from .functions import check_function
 from .games import check_search, game_against, positions, search
@@ -70,6 +71,7 @@ __all__ = [
     "check_trpo",
     "claims",
     "derivatives",
+    "dqn",
     "episodes",
     "expectation",
     "game_against",

@@ -65,6 +65,13 @@ class LearnerOptions(RuleOptions, total=False):
     per_visit: bool
     actor_step_size: Number
     second_initial: TableLike
+    loss: str
+    delta: Number
+    batch_size: int
+    buffer_size: int
+    target_every: int
+    first_refresh: int
+    polyak: Number
 
 
 class MeanTestOptions(EstimatorOptions, total=False):

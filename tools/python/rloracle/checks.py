@@ -157,6 +157,8 @@ def accuracy(
     share: Number | None = None,
     alpha: Number | None = None,
     beta: Number | None = None,
+    loss: str | None = None,
+    delta: Number | None = None,
     **options: Unpack[EstimatorOptions],
 ) -> CheckReport:
     """Judges whether the final tables of independent runs end near the values of `policy`.
@@ -166,7 +168,7 @@ def accuracy(
     """
     if options.get("policy") is None and estimator is None:
         raise InputError('say whose values are learnt, as in policy="optimal"')
-    named = dict(tolerance=tolerance, share=share, alpha=alpha, beta=beta)
+    named = dict(tolerance=tolerance, share=share, alpha=alpha, beta=beta, loss=loss, delta=delta)
     direction = dict(estimator=estimator, angle=angle, normalised=normalised)
     allowed = EstimatorOptions if estimator else SharedOptions
     with subject_of(model, options, allowed, **named, **direction) as subject:

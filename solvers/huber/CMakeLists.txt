@@ -1,0 +1,1 @@
+rloracle_library(huber USES core rules linear)
