@@ -1,9 +1,11 @@
 """Replay against a DQN in float32 that shares no code with the reference."""
 
 import random
+import re
 import struct
 import unittest
 from fractions import Fraction
+from pathlib import Path
 
 from program import ProgramTest
 
@@ -124,6 +126,11 @@ class Replay(ProgramTest):
         command = self.command(first=3)
         self.run_program(*command, "--first-refresh", 3)
         self.run_program(*command, "--first-refresh", 4, status=1)
+
+    def test_the_manual_prints_the_lines_that_train_the_library(self):
+        source = Path("tools/libraries/train_sb3_dqn.py").read_text()
+        blocks = re.findall(r"^```py\n(.*?)^```", Path("docs/dqn.md").read_text(), re.M | re.S)
+        self.assertEqual([block in source for block in blocks], [True, True])
 
     def test_refusals(self):
         command = self.command()
