@@ -47,7 +47,8 @@ std::optional<Report> angle_report(const Arguments& arguments, const RowSource& 
     }
     return std::nullopt;
   }
-  refuse_options(arguments, {"--tolerance"}, "--estimator, which takes --angle");
+  refuse_options(arguments, {"--tolerance", "--loss", "--delta"},
+                 "--estimator, which takes --angle");
   const std::optional<Rational> angle = positive_argument(arguments, "--angle", 90);
   if (!angle) throw InputError("--estimator needs an angle in degrees, as in --angle 10");
   Estimation asked(arguments);
