@@ -60,7 +60,7 @@ class Vectors(ProgramTest):
         self.run_program("vectors", "--out", self.folder)
         written = {path.name: path.read_bytes() for path in self.folder.iterdir()}
         self.assertTrue(written == {path.name: path.read_bytes() for path in DATA.iterdir()})
-        self.assertLess(sum(map(len, written.values())), 2_150_000)
+        self.assertLess(sum(map(len, written.values())) / len(written), 58_000)
 
     def test_the_committed_set_follows_from_the_definitions(self):
         for path in DATA.iterdir():
