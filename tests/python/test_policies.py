@@ -44,12 +44,18 @@ def test_a_right_step_passes(dtype, limit, damping):
 
 @pytest.mark.parametrize("fault", ["fisher-not-inverted", "trpo-step-length-wrong", "kl-reversed"])
 def test_a_fault_is_named(fault):
-    report = judge(trpo_step(fault))
-    assert (report.verdict, report.cause) == ("fail", fault)
+    limits = [0.01, 0.05, 0.1, 0.2, 0.4]
+    telling = [x for x in limits if not np.allclose(trpo_step(fault, x), trpo_step(None, x))]
+    assert telling
+    for limit in telling:
+        report = judge(trpo_step(fault, limit), limit)
+        assert report.verdict == "fail" and fault in report.not_excluded
+        assert report.cause == (fault if len(report.not_excluded) == 1 else None)
 
 
 def test_the_reversed_divergence_passes_once_declared():
-    assert judge(trpo_step("kl-reversed"), convention="kl-reversed")
+    for limit in (0.01, 0.1, 0.4):
+        assert judge(trpo_step("kl-reversed", limit), limit, convention="kl-reversed")
 
 
 @pytest.mark.parametrize("form", ["full", "last"])

@@ -1,9 +1,7 @@
 """Each step of sb3-contrib's TRPO, in its own loop, against the exact step on its batch."""
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 import rloracle
@@ -12,10 +10,11 @@ from rloracle.envs import Env
 from sb3_contrib import TRPO
 from trial import Trial, outcome
 
-UPDATES = 20
+#: Short runs, since long steps soon leave a policy with nothing to change.
+RUNS, UPDATES = 10, 2
 
 
-def _steps(limit: float, tries: int, **declared: Any) -> str:
+def _run(seed: int, limit: float, tries: int) -> Iterator[str]:
     learner = TRPO(
         "MlpPolicy",
         Env("loop", time_limit=8),
@@ -25,28 +24,26 @@ def _steps(limit: float, tries: int, **declared: Any) -> str:
         target_kl=limit,
         line_search_max_iter=tries,
         policy_kwargs=dict(net_arch=[]),
-        seed=0,
+        seed=seed,
     )
     layer = learner.policy.action_net
     features = np.hstack([np.eye(3), np.ones((3, 1))])  # the last is the layer's bias
     settings = dict(features=features, kl_limit=limit, tries=tries, damping=learner.cg_damping)
-    outcomes: Counter[str] = Counter()
     for _ in range(UPDATES):
         old = layer(torch.eye(3)).softmax(1).detach().numpy()
         learner.learn(learner.n_steps, reset_num_timesteps=False)
         batch = learner.rollout_buffer
         samples = np.hstack([batch.observations, batch.actions, batch.advantages])
         new = layer(torch.eye(3)).softmax(1).detach().numpy()
-        given = settings | declared | dict(policy=old, samples=samples)
-        outcomes[outcome(rloracle.check_trpo("loop", new, **given))] += 1
-    return ", ".join(sorted(outcomes))
+        given = settings | dict(policy=old, samples=samples, convention="kl-reversed")
+        yield outcome(rloracle.check_trpo("loop", new, tolerance=0.001, **given))
+
+
+def _steps(limit: float, tries: int) -> str:
+    return ", ".join(sorted({x for seed in range(RUNS) for x in _run(seed, limit, tries)}))
 
 
 def trials() -> Iterator[Trial]:
-    check = f"{UPDATES} steps, each to 0.1%"
-    for limit, tries in ((0.01, 10), (0.5, 10), (0.5, 1)):
-        yield Trial(
-            f"sb3-contrib TRPO, KL limit {limit}, tries {tries}",
-            check,
-            partial(_steps, limit, tries, convention="kl-reversed", tolerance=0.001),
-        )
+    for limit, tries in ((0.01, 10), (0.3, 10), (0.3, 1)):
+        subject = f"sb3-contrib TRPO, KL limit {limit}, tries {tries}"
+        yield Trial(subject, f"{RUNS * UPDATES} steps, each to 0.1%", partial(_steps, limit, tries))

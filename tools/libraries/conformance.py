@@ -8,6 +8,7 @@ import importlib
 import importlib.metadata
 import sys
 import time
+import warnings
 from pathlib import Path
 
 import rloracle
@@ -93,6 +94,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0, help="other vectors than the standard ones")
     parser.add_argument("--verbose", action="store_true", help="every report, on standard error")
     options = parser.parse_args()
+    warnings.filterwarnings("ignore", ".*rounded probabilities", rloracle.Notice)
 
     chosen = {
         library: [

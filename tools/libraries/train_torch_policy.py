@@ -45,7 +45,8 @@ def _sampled(drops_discount: bool) -> str:
     env, rows = Env(model, time_limit=STEPS), []
     chances, random = _described(net)["policy"][:, 1].tolist(), np.random.default_rng(0)
     env.reset(seed=0)
-    for _ in range(400):
+    given = _described(net) | dict(batch=batch, time_limit=STEPS)
+    for _ in range(rloracle.plan_derivatives(model, **given).rows):
         steps = []
         for _ in range(batch):
             (state, _), episode, ended = env.reset(), [], False
@@ -62,7 +63,6 @@ def _sampled(drops_discount: bool) -> str:
         policy = torch.distributions.Categorical(logits=net(torch.eye(3)[states]))
         objective = (weights * policy.log_prob(actions)).sum() / batch
         rows.append(_flat(torch.autograd.grad(objective, list(net.parameters()))).numpy())
-    given = _described(net) | dict(batch=batch, time_limit=STEPS)
     return outcome(rloracle.check_derivatives(model, np.array(rows), **given))
 
 
