@@ -15,14 +15,9 @@
 namespace rloracle {
 namespace {
 
-std::optional<Golden> golden_in(const std::string& path) {
-  InputFile file(path);
-  if (!file.holds_json()) return std::nullopt;
-  const JsonValue json = JsonValue::read(std::move(file));
+bool is_golden(const JsonValue& json) {
   const std::optional<JsonValue> format = json.is_object() ? json.find("format") : std::nullopt;
-  if (!format || !format->is_string() || format->string() != golden_format_name)
-    return std::nullopt;
-  return golden_from_json(json);
+  return format && format->is_string() && format->string() == golden_format_name;
 }
 
 Policy stated_policy(const Golden& golden, Notices& notices) {
@@ -89,9 +84,11 @@ Model load_subject(const std::string& name_or_path, std::string_view default_pro
   if (!std::filesystem::is_regular_file(name_or_path, ignored)) {
     return name_or_path == "probe" ? load_case(default_probe) : load_model(name_or_path, notices);
   }
-  std::optional<Golden> found = golden_in(name_or_path);
-  if (!found) return load_model(name_or_path, notices);
-  Golden& golden = *found;
+  InputFile file(name_or_path);
+  if (!file.holds_json()) return load_model(name_or_path, notices);
+  const JsonValue json = JsonValue::read(std::move(file));
+  if (!is_golden(json)) return model_from_json(json, notices);
+  Golden golden = golden_from_json(json);
   Settings probe = golden.model.probe.value_or(Settings{});
   probe.policy = stated_policy(golden, notices);
   if (golden.question.horizon) probe.time_limit = golden.question.horizon;

@@ -1,8 +1,45 @@
 #include "rloracle/verify/sums.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 namespace rloracle::verifier {
+namespace {
+
+/// The same sum without a gcd of long numbers, if the x share one denominator and the probabilities
+/// a short one.
+std::optional<Ball> expected_next_in_words(const Mdp& mdp, Index pair, const Balls& x) {
+  const auto counts = [&](const Outcome& outcome) {
+    return !outcome.terminated && !x[outcome.next_state].is_zero();
+  };
+  const Integer* shared = nullptr;
+  std::uint64_t whole = 1;
+  for (const Outcome& outcome : mdp.outcomes(pair)) {
+    if (!counts(outcome)) continue;
+    const mpz_srcptr bottom = mpq_denref(raw(mdp.probability(outcome)));
+    if (shared != nullptr && *shared != x[outcome.next_state].denominator) return std::nullopt;
+    if (mpz_cmp_ui(bottom, UINT32_MAX) > 0) return std::nullopt;
+    shared = &x[outcome.next_state].denominator;
+    whole = std::lcm<std::uint64_t>(whole, mpz_get_ui(bottom));
+    if (whole > UINT32_MAX) return std::nullopt;
+  }
+  std::optional<Ball> sum(std::in_place);
+  for (const Outcome& outcome : mdp.outcomes(pair)) {
+    if (!counts(outcome)) continue;
+    const mpq_srcptr share = raw(mdp.probability(outcome));
+    const std::uint64_t weight =
+        mpz_get_ui(mpq_numref(share)) * (whole / mpz_get_ui(mpq_denref(share)));
+    mpz_addmul_ui(raw(sum->middle), raw(x[outcome.next_state].middle), weight);
+    mpz_addmul_ui(raw(sum->radius), raw(x[outcome.next_state].radius), weight);
+  }
+  if (shared != nullptr) mpz_mul_ui(raw(sum->denominator), raw(*shared), whole);
+  return sum;
+}
+
+}  // namespace
 
 Ball expected_next(const Mdp& mdp, Index pair, const Balls& x) {
+  if (std::optional<Ball> quick = expected_next_in_words(mdp, pair, x)) return std::move(*quick);
   Ball sum;
   for (const Outcome& outcome : mdp.outcomes(pair)) {
     if (!outcome.terminated) sum.add(mdp.probability(outcome), x[outcome.next_state]);
@@ -11,12 +48,17 @@ Ball expected_next(const Mdp& mdp, Index pair, const Balls& x) {
 }
 
 Ball action_value(const Mdp& mdp, const Rational& discount, Index pair, const Balls& v) {
+  static const Rational certain = 1;
+  const std::span<const Outcome> outcomes = mdp.outcomes(pair);
+  Ball value = discount * expected_next(mdp, pair, v);
+  if (std::ranges::count(outcomes, outcomes[0].reward, &Outcome::reward) == std::ssize(outcomes)) {
+    value.add(certain, mdp.reward(outcomes[0]));
+    return value;
+  }
   thread_local Ball reward;
   reward.middle = 0;
-  for (const Outcome& outcome : mdp.outcomes(pair)) {
-    reward.add(mdp.probability(outcome), mdp.reward(outcome));
-  }
-  return discount * expected_next(mdp, pair, v) + reward;
+  for (const Outcome& outcome : outcomes) reward.add(mdp.probability(outcome), mdp.reward(outcome));
+  return std::move(value += reward);
 }
 
 Ball policy_value(const Mdp& mdp, const Rational& discount, const Policy& policy, Index state,

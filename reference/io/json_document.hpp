@@ -15,12 +15,15 @@ struct JsonValue::Node {
 
 struct JsonValue::Document {
   std::string name;
-  std::string characters;
+  /// A scalar's text is in the source or, counting on from its end, among the decoded ones.
+  std::string source;
+  std::string decoded;
   /// Children come before their parent, so the root is last.
   std::vector<Node> nodes;
 
   [[nodiscard]] std::string_view text(const Node& node) const {
-    return {characters.data() + node.first, node.size};
+    if (node.first < source.size()) return {source.data() + node.first, node.size};
+    return {decoded.data() + (node.first - source.size()), node.size};
   }
 };
 

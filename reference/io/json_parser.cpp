@@ -8,26 +8,65 @@
 #include "rloracle/io/json_document.hpp"
 
 namespace rloracle {
-namespace {
 
-/// Records how far the parser has read, which its SAX interface does not tell.
-struct TrackedCursor {
-  using iterator_category = std::input_iterator_tag;
-  using value_type = char;
-  using difference_type = std::ptrdiff_t;
-  using pointer = const char*;
-  using reference = char;
+/// Feeds the parser and counts lines, which its SAX interface does not. A string of plain ASCII is
+/// fed as "", since the parser would copy each character twice, and most of a golden file is
+/// digits.
+class JsonFeed {
+ public:
+  explicit JsonFeed(std::string_view text) : place_(text.data()), end_(text.data() + text.size()) {}
 
-  const char* place;
-  const char** reached;
+  /// Only the end has no feed.
+  struct Cursor {
+    using iterator_category = std::input_iterator_tag;
+    using value_type = char;
+    using difference_type = std::ptrdiff_t;
+    using pointer = const char*;
+    using reference = char;
 
-  char operator*() const { return *place; }
-  TrackedCursor& operator++() {
-    *reached = place++;
-    return *this;
+    JsonFeed* feed = nullptr;
+
+    char operator*() const { return *feed->place_; }
+    Cursor& operator++() {
+      feed->advance();
+      return *this;
+    }
+    bool operator==(const Cursor& /*end*/) const { return feed->place_ == feed->end_; }
+  };
+
+  [[nodiscard]] char last() const { return last_; }
+  /// That of the last character.
+  [[nodiscard]] std::uint32_t line() const { return line_; }
+  /// The content of the last string, if that was withheld.
+  [[nodiscard]] std::string_view withheld() const { return withheld_; }
+
+ private:
+  void advance() {
+    if (last_ == '\n') ++line_;
+    last_ = *place_++;
+    if (in_string_) {
+      in_string_ = escaped_ || last_ != '"';
+      escaped_ = !escaped_ && last_ == '\\';
+    } else if (last_ == '"') {
+      in_string_ = true;
+      const char* stop = std::find_if(place_, end_, [](unsigned char c) {
+        return c < ' ' || c > '~' || c == '"' || c == '\\';
+      });
+      withheld_ = {place_, stop != end_ && *stop == '"' ? stop : place_};
+      place_ += withheld_.size();
+    }
   }
-  bool operator==(const TrackedCursor& other) const { return place == other.place; }
+
+  const char* place_;
+  const char* end_;
+  std::string_view withheld_;
+  std::uint32_t line_ = 1;
+  char last_ = ' ';
+  bool in_string_ = false;
+  bool escaped_ = false;
 };
+
+namespace {
 
 void require_json_size(std::size_t bytes, std::string_view name) {
   if (bytes <= max_json_bytes) return;
@@ -40,12 +79,11 @@ void require_json_size(std::size_t bytes, std::string_view name) {
 /// Takes the events of nlohmann's SAX interface.
 class JsonValue::Builder {
  public:
-  Builder(Document& document, std::string_view text)
-      : document_(document), counted_(text.data()), reached_(text.data()) {
-    const TrackedCursor end{text.data() + text.size(), &reached_};
-    nlohmann::json::sax_parse(TrackedCursor{counted_, &reached_}, end, this);
+  explicit Builder(Document& document) : document_(document), feed_(document.source) {
+    document_.nodes.reserve(document.source.size() / sizeof(Node));
+    nlohmann::json::sax_parse(JsonFeed::Cursor{&feed_}, JsonFeed::Cursor{}, this);
     // The parser takes a zero byte for the end of its input.
-    if (*reached_ == '\0') fail_at(document_.name, line(), "not valid JSON: a zero byte");
+    if (feed_.last() == '\0') fail_at(document_.name, line(), "not valid JSON: a zero byte");
     document_.nodes.push_back(pending_.back());
   }
 
@@ -57,7 +95,11 @@ class JsonValue::Builder {
     std::ranges::replace(text, ',', '.');  // the parser hands over the locale's decimal mark
     return scalar(Kind::number, text);
   }
-  bool string(const std::string& text) { return scalar(Kind::string, text); }
+  bool string(const std::string& text) {
+    if (feed_.withheld().empty()) return scalar(Kind::string, text);
+    return add(Kind::string, feed_.withheld().data() - document_.source.data(),
+               feed_.withheld().size());
+  }
   bool key(const std::string& text) { return string(text); }
   static bool binary(const nlohmann::json::binary_t& /*bytes*/) { return false; }
   bool start_object(std::size_t /*size*/) { return open(Kind::object); }
@@ -92,17 +134,18 @@ class JsonValue::Builder {
   }
 
  private:
-  std::uint32_t line() {
-    line_ += static_cast<std::uint32_t>(std::count(counted_, reached_, '\n'));
-    counted_ = reached_;
-    return line_;
+  [[nodiscard]] std::uint32_t line() const { return feed_.line(); }
+
+  bool add(Kind kind, std::size_t first, std::size_t size) {
+    pending_.push_back(
+        {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(size), line(), kind});
+    return true;
   }
 
   bool scalar(Kind kind, std::string_view text) {
-    pending_.push_back({static_cast<std::uint32_t>(document_.characters.size()),
-                        static_cast<std::uint32_t>(text.size()), line(), kind});
-    document_.characters += text;
-    return true;
+    const std::size_t first = document_.source.size() + document_.decoded.size();
+    document_.decoded += text;
+    return add(kind, first, text.size());
   }
 
   bool open(Kind kind) {
@@ -110,7 +153,7 @@ class JsonValue::Builder {
       fail_at(document_.name, line(), fmt::format("nested more than {} deep", max_json_depth));
     }
     open_.push_back(pending_.size());
-    return scalar(kind, "");
+    return add(kind, 0, 0);
   }
 
   bool close() {
@@ -128,29 +171,26 @@ class JsonValue::Builder {
   std::vector<Node> pending_;      // open containers, each followed by its children so far
   std::vector<std::size_t> open_;  // their places in pending_
   std::vector<std::pair<std::string_view, std::uint32_t>> keys_;
-  const char* counted_;
-  const char* reached_;
-  std::uint32_t line_ = 1;
+  JsonFeed feed_;
 };
 
 JsonValue JsonValue::parse(std::string_view text, std::string name) {
-  require_json_size(text.size(), name);
-  if (text.empty()) throw InputError(fmt::format("{} is empty", name));
-  const auto document = std::make_shared<Document>();
-  document->name = std::move(name);
-  const Builder builder(*document, text);
-  return {document, document->nodes.size() - 1};
+  return read(InputFile(std::move(name), text));
 }
 
 JsonValue JsonValue::read(InputFile file) {
   require_json_size(file.size(), file.name());
-  std::string text;
+  const auto document = std::make_shared<Document>();
+  document->name = file.name();
+  std::string& text = document->source;
   text.reserve(file.size());
   for (; !file.block().empty(); file.advance()) {
     require_json_size(text.size() + file.block().size(), file.name());
     text += file.block();
   }
-  return parse(text, file.name());
+  if (text.empty()) throw InputError(fmt::format("{} is empty", file.name()));
+  const Builder builder(*document);
+  return {document, document->nodes.size() - 1};
 }
 
 }  // namespace rloracle

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
@@ -103,6 +104,12 @@ Index ProbabilityRecovery::add(float value) { return add({to_rational(value), Or
 
 Index ProbabilityRecovery::add(Entry entry) {
   rounded_export_ = rounded_export_ && rounded_fraction(entry);
+  ShortEntry& words = short_entries_.emplace_back();
+  if (entry.origin < Origin::float32 && entry.digits < spreadsheet_digits && !entry.spells_double &&
+      entry.value >= 0 && entry.value <= 1 && bit_length(mpq_denref(raw(entry.value))) <= 32) {
+    words.numerator = mpz_get_ui(mpq_numref(raw(entry.value)));
+    words.denominator = mpz_get_ui(mpq_denref(raw(entry.value)));
+  }
   entries_.push_back(std::move(entry));
   return static_cast<Index>(entries_.size() - 1);
 }
@@ -210,7 +217,32 @@ std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out_narrow
   return work_out(narrowed);
 }
 
+bool ProbabilityRecovery::settle_short(std::span<Index> entries) {
+  std::uint64_t top = 0;
+  std::uint64_t bottom = 1;
+  for (const Index i : entries) {
+    const ShortEntry& x = short_entries_[i];
+    if (x.denominator == 0) return false;
+    if (bottom % x.denominator != 0) {
+      const std::uint64_t factor = x.denominator / std::gcd<std::uint64_t>(bottom, x.denominator);
+      top *= factor;
+      bottom *= factor;
+    }
+    if (bottom >> 32 != 0) return false;
+    top += x.numerator * (bottom / x.denominator);
+    if (top > bottom) return false;
+  }
+  if (top != bottom) return false;
+  for (Index& i : entries) {
+    std::optional<Index>& pooled = short_entries_[i].pooled;
+    if (!pooled) pooled = pool_.intern(entries_[i].value);
+    i = *pooled;
+  }
+  return true;
+}
+
 std::optional<std::string> ProbabilityRecovery::settle(std::span<Index> entries) {
+  if (settle_short(entries)) return std::nullopt;
   const std::string_view key(reinterpret_cast<const char*>(entries.data()), entries.size_bytes());
   auto place = known_.find(key);
   if (place == known_.end()) {

@@ -51,6 +51,14 @@ class ProbabilityRecovery {
     mutable std::optional<Rational> simplest;
   };
 
+  /// An entry that stands as written wherever its distribution sums to 1, in short numbers.
+  struct ShortEntry {
+    std::uint32_t numerator = 0;
+    /// 0 for any other entry.
+    std::uint32_t denominator = 0;
+    std::optional<Index> pooled;
+  };
+
   enum class Change : std::uint8_t { none, recovered, rescaled };
 
   struct Settled {
@@ -62,6 +70,8 @@ class ProbabilityRecovery {
   [[nodiscard]] static Rational simplest_near(const Entry& entry);
   [[nodiscard]] static std::optional<Rational> rounded_fraction(const Entry& entry);
   [[nodiscard]] static Rational shortest_decimal(const Entry& entry);
+  /// The usual case, in machine words. False if it does not apply.
+  [[nodiscard]] bool settle_short(std::span<Index> entries);
   [[nodiscard]] std::optional<Settled> work_out(std::span<const Index> entries);
   /// The same for doubles that were float32 before they were widened; empty for any others.
   [[nodiscard]] std::optional<Settled> work_out_narrowed(std::span<const Index> entries);
@@ -70,6 +80,7 @@ class ProbabilityRecovery {
 
   NumberPool& pool_;
   std::vector<Entry> entries_;
+  std::vector<ShortEntry> short_entries_;
   /// Every long decimal so far is a small fraction, rounded.
   bool rounded_export_ = true;
   /// By the bytes of the entries' numbers: big models repeat a few distributions.

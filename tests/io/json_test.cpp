@@ -8,6 +8,17 @@ using namespace rloracle::testing;
 
 BOOST_FIXTURE_TEST_SUITE(json_and_output, Scratch)
 
+BOOST_AUTO_TEST_CASE(plain_and_escaped_strings_may_follow_each_other) {
+  const JsonValue json = JsonValue::parse(R"(["a", "", "b\"c", "\\", "d", "é", "e\u00e9", "f",
+    12, "g"])",
+                                          "text");
+  const std::vector<std::string_view> texts = {"a", "",   "b\"c", "\\", "d",
+                                               "é", "eé", "f",    "12", "g"};
+  for (std::size_t k = 0; k < texts.size(); ++k) BOOST_TEST(json[k].text() == texts[k]);
+  BOOST_TEST(json[7].line() == 1U);
+  BOOST_TEST(json[9].line() == 2U);
+}
+
 BOOST_AUTO_TEST_CASE(the_writer_has_one_layout) {
   Sink sink;
   JsonWriter json(sink);
