@@ -210,9 +210,13 @@ void judge_unexplained(const Replayer& replayer, const LearnerSetup& setup, Repl
   const bool typed = replayer.initial_looks_typed();
   if (!(typed && replayer.initial_is_whole()) &&
       replayer.compare(setup, Doubt::initial_digits).agrees()) {
-    report.needs = {typed ? "the initial table in full, if it was rounded; it was taken as exact"
+    report.needs = {typed ? "the initial table in full or, if it is exact, one with more digits"
                           : "the initial table in as many digits as the final one"};
-    if (!typed) return;
+    return;
+  }
+  if (replayer.final_is_half_precision()) {
+    report.needs = {"a run in float32 or float64; this table has the few bits of a 16-bit float"};
+    return;
   }
   report.verdict = Verdict::fail;
   for (const Fault* fault : report.not_excluded) {

@@ -55,6 +55,22 @@ bool Replayer::final_is_whole() const {
   return std::ranges::all_of(final_digits_, &PrintedDigits::all_whole);
 }
 
+bool Replayer::final_is_half_precision() const {
+  const auto fits = [](double x, int bits) {
+    int exponent = 0;
+    const double scaled = std::ldexp(std::frexp(x, &exponent), bits);
+    return scaled == std::round(scaled);
+  };
+  bool fills = false;
+  for (std::size_t i = 0; i < input_.final.size(); ++i) {
+    const double x = input_.final[i].value_or(0);
+    if (input_.final[i] == input_.initial[i]) continue;
+    if (!std::isfinite(x) || !fits(x, 11)) return false;
+    fills = fills || (!fits(x, 6) && x != std::round(x));
+  }
+  return fills;
+}
+
 Comparison Replayer::run(const LearnerSetup& setup, Branches& branches, Doubt doubt) const {
   const auto printing = [&](const PrintedDigits& digits, double size) {
     const bool to_units = doubt == Doubt::whole_numbers && digits.all_whole();

@@ -49,6 +49,8 @@ class Replayer {
   [[nodiscard]] bool initial_looks_typed() const;
   [[nodiscard]] bool initial_is_whole() const;
   [[nodiscard]] bool final_is_whole() const;
+  /// Whether the entries that moved fill the bits of float16 or bfloat16, and no more.
+  [[nodiscard]] bool final_is_half_precision() const;
 
  private:
   [[nodiscard]] Comparison run(const LearnerSetup& setup, Branches& branches, Doubt doubt) const;

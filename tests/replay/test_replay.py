@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import struct
 import subprocess
 import unittest
 
@@ -180,9 +181,17 @@ class CoarseTables(LogTest):
         self.assertIn("narrower", self.judge(*task, [0.9, 0.8, 0.9], 3)["needs"][0])
         self.assertIsNone(self.judge(*task, [1.0, 0.9, 0.9], 1)["cause"])
 
-    def test_a_short_initial_table_that_may_be_rounded_is_pointed_out(self):
-        report = self.judge([0.5, 0.25, 1], [0.81, 0.93, 0.76], [0.88981, 0.781475, 0.87839], 1)
-        self.assertIn("if it was rounded", report["needs"][0])
+    def test_a_short_initial_table_that_may_be_rounded_does_not_fail(self):
+        task = [0.5, 0.25, 1], [0.81, 0.93, 0.76]
+        report = self.judge(*task, [0.88981, 0.781475, 0.87839], 3)
+        self.assertIn("initial table in full", report["needs"][0])
+        self.judge(*task, [0.88981, 0.761475, 0.87839], 1)
+
+    def test_a_table_in_float16_does_not_fail(self):
+        task = [0.5, 0.25, 1], [0.81234, 0.93456, 0.75678]
+        halves = struct.unpack("3e", struct.pack("3e", 0.88981, 0.781475, 0.87839))
+        self.assertIn("16-bit", self.judge(*task, halves, 3)["needs"][0])
+        self.judge(*task, [x + 1e-7 for x in halves], 1)
 
 
 class Transitions(LogTest):
