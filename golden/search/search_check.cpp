@@ -73,32 +73,58 @@ void explain(SearchReport& report, const VisitMatcher& matcher, const SearchSett
   if (report.verdict == Verdict::fail) report.cause = &fault_of(forms[0]);
 }
 
-/// Counts that need unusual ties exclude a fault only if no way of breaking them lets it give them.
-void sort_out_faults(SearchReport& report, const VisitMatcher& matcher, SearchSettings settings,
-                     std::optional<TieRule> rule) {
-  enum Standing { without_effect, excluded, not_excluded };
-  if (rule) settings.variation.ties = *rule;
-  std::vector<std::pair<const Fault*, Standing>> standings;
+enum class FormStanding { excluded, without_effect, not_excluded };
+
+/// The faulty search may break ties in another way than the right one that fits. Counts that need
+/// unusual ties exclude it only if no way of breaking them lets it give them.
+FormStanding standing_of(const SearchForm* form, const VisitMatcher& matcher,
+                         const SearchSettings& declared, std::optional<TieRule> fitted) {
+  std::vector<TieRule> rules = {TieRule::first, TieRule::last, TieRule::prior};
+  if (declared.variation.ties != TieRule::undeclared) rules = {declared.variation.ties};
+  bool shows = false;
+  for (const TieRule rule : rules) {
+    SearchSettings right = declared;
+    right.variation.ties = rule;
+    const SearchSettings faulty = with_forms(right, {form});
+    if (std::ranges::all_of(matcher.searched(), [&](const SearchedPosition& at) {
+          return matcher.counts_at(at, faulty) == matcher.counts_at(at, right);
+        })) {
+      continue;
+    }
+    shows = shows || rule == fitted.value_or(rule);
+    if (std::ranges::all_of(matcher.searched(), [&](const SearchedPosition& at) {
+          return matcher.counts_at(at, faulty) == at.visits;
+        })) {
+      return FormStanding::not_excluded;
+    }
+  }
+  if (!shows) return FormStanding::without_effect;
+  const bool may_fit =
+      !fitted && matcher.fit(with_forms(declared, {form}), effort_for_cause).refuted == nullptr;
+  return may_fit ? FormStanding::not_excluded : FormStanding::excluded;
+}
+
+/// A fault is excluded only if all of its forms are. Returns whether any form is.
+bool sort_out_faults(SearchReport& report, const VisitMatcher& matcher,
+                     const SearchSettings& settings, std::optional<TieRule> fitted) {
+  std::vector<std::pair<const Fault*, FormStanding>> standings;
+  bool any_excluded = false;
   for (const SearchForm* form : forms_in_game()) {
     const Fault& fault = fault_of(form);
     if (fault.convention) continue;
-    const SearchSettings faulty = with_forms(settings, {form});
-    const bool shows = std::ranges::any_of(matcher.searched(), [&](const SearchedPosition& at) {
-      return matcher.counts_at(at, faulty) != matcher.counts_at(at, settings);
-    });
-    Standing standing = shows ? excluded : without_effect;
-    if (shows && !rule && matcher.fit(faulty, effort_for_cause).refuted == nullptr)
-      standing = not_excluded;
+    const FormStanding standing = standing_of(form, matcher, settings, fitted);
+    any_excluded = any_excluded || standing == FormStanding::excluded;
     if (standings.empty() || standings.back().first != &fault)
       standings.emplace_back(&fault, standing);
     standings.back().second = std::max(standings.back().second, standing);
   }
   for (const auto& [fault, standing] : standings) {
-    (standing == excluded       ? report.excluded
-     : standing == not_excluded ? report.not_excluded
-                                : report.without_effect)
+    (standing == FormStanding::excluded       ? report.excluded
+     : standing == FormStanding::not_excluded ? report.not_excluded
+                                              : report.without_effect)
         .push_back(fault);
   }
+  return any_excluded;
 }
 
 /// Any move onto a mark refutes every search at once.
@@ -153,8 +179,8 @@ SearchReport check_search(const Guide& guide, std::span<const VisitCounts> visit
   const VisitFit fit = matcher.fit(settings, effort_for_verdict);
   report.undecided = fit.undecided;
   if (fit.complete()) {
-    sort_out_faults(report, matcher, settings, fit.rule);
-    if (!report.excluded.empty() && report.not_excluded.empty()) report.verdict = Verdict::pass;
+    const bool tells = sort_out_faults(report, matcher, settings, fit.rule);
+    if (tells && report.not_excluded.empty()) report.verdict = Verdict::pass;
     return report;
   }
   if (fit.refuted != nullptr) report.verdict = Verdict::fail;

@@ -306,6 +306,13 @@ class Check(GameTest):
     def test_counts_that_any_search_gives_prove_nothing(self):
         self.assertEqual(self.check(status=3, simulations=1)["excluded"], [])
 
+    def test_a_fault_is_not_excluded_if_other_ties_let_it_give_the_counts(self):
+        # W for W / N, with ties to the first cell, visits each move alike here.
+        rows = "".join(f"...oxoxx.,{move},5\n" for move in (0, 1, 2, 8))
+        path = self.write("visits.csv", "position,move,visits\n" + rows)
+        report = self.run_json("search", "--check", path, status=3)
+        self.assertIn("puct-total-for-mean", report["not_excluded"])
+
     def test_a_visit_to_a_taken_cell_is_named(self):
         path = self.write("visits.csv", "position,move,visits\nx........,0,3\n")
         report = self.run_json("search", "--check", path, status=1)
