@@ -2,29 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "rloracle/core/changed_rewards.hpp"
 #include "rloracle/core/errors.hpp"
-#include "rloracle/core/mdp_builder.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/solve/solve.hpp"
 
 namespace rloracle {
-namespace {
-
-/// Its states and pairs have the same numbers.
-Mdp with_reward(const Mdp& mdp, const Rational& varied, const Rational& reward) {
-  MdpBuilder builder{.states = mdp.states(), .actions = mdp.actions()};
-  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
-    for (Outcome outcome : mdp.outcomes(pair)) {
-      const Rational& paid = mdp.reward(outcome);
-      outcome.probability = builder.probabilities.intern(mdp.probability(outcome));
-      outcome.reward = builder.rewards.intern(paid == varied ? reward : paid);
-      builder.rows.push_back({mdp.state_of(pair), mdp.action_of(pair), outcome});
-    }
-  }
-  return std::move(builder).build();
-}
-
-}  // namespace
 
 // One policy's advantages are linear in r, and it is optimal until one of them passes 0.
 Rational nearest_policy_change(const Mdp& mdp, const Rational& discount, const Rational& varied,
@@ -34,11 +17,12 @@ Rational nearest_policy_change(const Mdp& mdp, const Rational& discount, const R
         fmt::format("no reward of the model is {}; name the one that is to vary", to_text(varied)));
   }
   const auto solve_at = [&](const Rational& reward, const std::optional<Policy>& policy) {
-    return solve(with_reward(mdp, varied, reward),
-                 {.discount = discount,
-                  .policy = policy,
-                  .quantities = {Quantity::v, Quantity::advantage},
-                  .exact = true});
+    return solve(
+        with_rewards(mdp, [&](const Rational& paid) { return paid == varied ? reward : paid; }),
+        {.discount = discount,
+         .policy = policy,
+         .quantities = {Quantity::v, Quantity::advantage},
+         .exact = true});
   };
   const Solution here = solve_at(near, std::nullopt);
   const Policy policy = Policy::deterministic(mdp, here.control->chosen);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "rloracle/cases/catalogue.hpp"
-#include "rloracle/core/mdp_builder.hpp"
 #include "rloracle/judge/expectation.hpp"
 #include "rloracle/judge/replay.hpp"
 #include "rloracle/judge/row_check.hpp"
@@ -22,23 +21,10 @@ constexpr RowBudget episode_budget{20'000, 2000};
 constexpr std::size_t transition_budget = 200;
 constexpr double most_naming_rows = 100'000;
 
-Mdp with_rewards(const Mdp& mdp, const RewardChange& change) {
-  MdpBuilder builder;
-  builder.states = mdp.states();
-  builder.actions = mdp.actions();
-  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
-    for (const Outcome& outcome : mdp.outcomes(pair)) {
-      builder.add(mdp.states()[mdp.state_of(pair)], mdp.actions()[mdp.action_of(pair)],
-                  mdp.states()[outcome.next_state], mdp.probability(outcome),
-                  change ? change(mdp.reward(outcome)) : mdp.reward(outcome), outcome.terminated);
-    }
-  }
-  return std::move(builder).build();
-}
-
 /// The mutant's experiment, on the model as it sees it.
 std::pair<std::shared_ptr<const Mdp>, Experiment> as_seen(const Mutant& mutant) {
-  const auto mdp = std::make_shared<const Mdp>(with_rewards(*mutant.run.mdp, mutant.rewards));
+  const auto mdp = std::make_shared<const Mdp>(
+      mutant.rewards ? with_rewards(*mutant.run.mdp, mutant.rewards) : *mutant.run.mdp);
   Experiment run = mutant.run;
   run.mdp = mdp.get();
   return {mdp, run};

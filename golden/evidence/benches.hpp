@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "rloracle/core/changed_rewards.hpp"
 #include "rloracle/core/model.hpp"
 #include "rloracle/evidence/evidence.hpp"
 #include "rloracle/judge/estimators.hpp"
@@ -10,9 +11,6 @@
 #include "rloracle/statistics/verdict.hpp"
 
 namespace rloracle {
-
-/// What a program makes of each reward; empty if it takes them as they are.
-using RewardChange = std::function<Rational(const Rational&)>;
 
 /// What a trial is for, which decides how much data it is given.
 enum class TrialAim { passing, catching, naming };

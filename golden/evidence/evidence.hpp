@@ -5,23 +5,12 @@
 #include <vector>
 
 #include "rloracle/rules/faults.hpp"
+#include "rloracle/statistics/frequency_test.hpp"
 
 // Measures how the checks judge the reference code: right, with each known fault, and with faults
 // that they do not know. docs/evidence.md describes each measurement.
 
 namespace rloracle {
-
-/// How often something happened.
-struct TrialCount {
-  std::size_t count = 0;
-  std::size_t of = 0;
-
-  void add(bool happened) { *this += {happened ? 1U : 0U, 1}; }
-  void operator+=(const TrialCount& other) {
-    count += other.count;
-    of += other.of;
-  }
-};
 
 /// The repeats of each kind of trial.
 struct EvidenceSize {
@@ -39,22 +28,22 @@ struct MutantEvidence {
   std::string name;
   /// Null if the catalogue does not know it.
   const Fault* fault = nullptr;
-  TrialCount caught;
+  Frequency caught;
   /// The most rows or transitions that a FAIL took.
   std::size_t slowest = 0;
-  TrialCount named;
-  TrialCount misnamed;
+  Frequency named;
+  Frequency misnamed;
 };
 
 /// One estimator or learner under one check, on its default probe.
 struct SubjectEvidence {
   std::string check;
   std::string subject;
-  TrialCount right_passes;
+  Frequency right_passes;
   /// The most rows or transitions that a PASS took.
   std::size_t slowest_pass = 0;
   /// In float32, in another algebraic form, with another tie rule, and in each combination.
-  TrialCount variants_pass;
+  Frequency variants_pass;
   std::vector<MutantEvidence> known;
   std::vector<MutantEvidence> unknown;
   /// Conventions that move a mean, but by less than the probe's tolerance.
@@ -66,9 +55,9 @@ inline constexpr double calibrated_rate = 0.01;
 struct Calibration {
   std::string_view estimator;
   std::string_view task;
-  TrialCount false_fail;
+  Frequency false_fail;
   /// At the bias that the guarantee names.
-  TrialCount false_pass;
+  Frequency false_pass;
 };
 
 struct Evidence {
@@ -81,7 +70,7 @@ struct Evidence {
 
 struct EvidenceTarget {
   std::string_view wording;
-  TrialCount measured;
+  Frequency measured;
   bool met = false;
   /// Where it fell short of all.
   std::vector<std::string> shortfalls;

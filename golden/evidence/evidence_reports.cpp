@@ -8,8 +8,8 @@
 namespace rloracle {
 namespace {
 
-std::string frequency_text(const TrialCount& frequency) {
-  return fmt::format("{}/{}", frequency.count, frequency.of);
+std::string frequency_text(const Frequency& frequency) {
+  return fmt::format("{}/{}", frequency.hits, frequency.trials);
 }
 
 MutantEvidence pooled(const std::vector<MutantEvidence>& mutants) {
@@ -29,14 +29,14 @@ std::string subjects_text(const Evidence& evidence) {
       fmt::format("{:<28}{:>15}{:>25}{:>16}\n", "", "right code", "known faults", "unknown");
   text += fmt::format(layout, "", "PASS", "by", "FAIL", "by", "named", "FAIL", "named");
   for (const SubjectEvidence& subject : evidence.subjects) {
-    TrialCount passes = subject.right_passes;
+    Frequency passes = subject.right_passes;
     passes += subject.variants_pass;
     const MutantEvidence known = pooled(subject.known);
     const MutantEvidence unknown = pooled(subject.unknown);
     text += fmt::format(layout, subject.check + " " + subject.subject, frequency_text(passes),
                         subject.slowest_pass, frequency_text(known.caught), known.slowest,
                         frequency_text(known.named), frequency_text(unknown.caught),
-                        unknown.misnamed.count);
+                        unknown.misnamed.hits);
   }
   return text;
 }
@@ -66,20 +66,19 @@ std::string mutants_text(const Evidence& evidence) {
 std::string calibration_text(const std::vector<Calibration>& calibrations) {
   const Calibration& first = calibrations.front();
   std::string text =
-      fmt::format("{:<28}", fmt::format("false FAIL, PASS in {}", first.false_fail.of));
+      fmt::format("{:<28}", fmt::format("false FAIL, PASS in {}", first.false_fail.trials));
   for (const Calibration& one : calibrations) {
     if (one.estimator == first.estimator) text += fmt::format("{:>15}", one.task);
   }
   for (const Calibration& one : calibrations) {
     if (one.task == first.task) text += fmt::format("\n{:<28}", one.estimator);
-    text +=
-        fmt::format("{:>15}", fmt::format("{}, {}", one.false_fail.count, one.false_pass.count));
+    text += fmt::format("{:>15}", fmt::format("{}, {}", one.false_fail.hits, one.false_pass.hits));
   }
   return text + "\n";
 }
 
-void write_frequency(JsonWriter& json, std::string_view key, const TrialCount& frequency) {
-  json.key(key).array(std::array{frequency.count, frequency.of});
+void write_frequency(JsonWriter& json, std::string_view key, const Frequency& frequency) {
+  json.key(key).array(std::array{frequency.hits, frequency.trials});
 }
 
 void write_mutants(JsonWriter& json, std::string_view key,

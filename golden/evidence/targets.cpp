@@ -13,15 +13,15 @@ class TargetCount {
   TargetCount(std::string_view wording, std::size_t percent)
       : target_{wording}, percent_(percent) {}
 
-  void count(const TrialCount& good, std::string_view where) {
+  void count(const Frequency& good, std::string_view where) {
     target_.measured += good;
-    if (good.count < good.of)
-      target_.shortfalls.push_back(fmt::format("{}: {} of {}", where, good.count, good.of));
+    if (good.hits < good.trials)
+      target_.shortfalls.push_back(fmt::format("{}: {} of {}", where, good.hits, good.trials));
   }
   [[nodiscard]] EvidenceTarget result() const {
     EvidenceTarget target = target_;
-    target.met =
-        target.measured.of > 0 && 100 * target.measured.count >= percent_ * target.measured.of;
+    target.met = target.measured.trials > 0 &&
+                 100 * target.measured.hits >= percent_ * target.measured.trials;
     return target;
   }
 
@@ -30,13 +30,13 @@ class TargetCount {
   std::size_t percent_;
 };
 
-TrialCount complement(const TrialCount& frequency) {
-  return {frequency.of - frequency.count, frequency.of};
+Frequency complement(const Frequency& frequency) {
+  return {frequency.trials - frequency.hits, frequency.trials};
 }
-TrialCount once(bool happened) { return {happened ? 1U : 0U, 1}; }
+Frequency once(bool happened) { return {happened ? 1U : 0U, 1}; }
 
-bool within_rate(const TrialCount& errors) {
-  return static_cast<double>(errors.count) <= calibrated_rate * static_cast<double>(errors.of);
+bool within_rate(const Frequency& errors) {
+  return static_cast<double>(errors.hits) <= calibrated_rate * static_cast<double>(errors.trials);
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ std::vector<EvidenceTarget> evidence_targets(const Evidence& evidence) {
       caught.count(mutant.caught, where);
       named.count(mutant.named, where);
       not_misnamed.count(complement(mutant.misnamed), where);
-      if (mutant.caught.count == mutant.caught.of) found.push_back(mutant.fault);
+      if (mutant.caught.hits == mutant.caught.trials) found.push_back(mutant.fault);
     }
     for (const MutantEvidence& mutant : subject.unknown) {
       strangers.count(mutant.caught, place + ", " + mutant.name);

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include <boost/math/special_functions/beta.hpp>
+
 namespace rloracle {
 namespace {
 
@@ -48,14 +50,9 @@ double trials_to_show_within(double chance, double tolerance, double beta) {
 }
 
 double binomial_tail(double chance, const Frequency& seen) {
-  const auto trials = static_cast<double>(seen.trials);
-  double sum = 0;
-  for (std::size_t k = seen.hits; k <= seen.trials; ++k) {
-    const auto hits = static_cast<double>(k);
-    sum += std::exp(std::lgamma(trials + 1) - std::lgamma(hits + 1) -
-                    std::lgamma(trials - hits + 1) + log_likelihood(chance, hits, trials - hits));
-  }
-  return std::min(sum, 1.0);
+  if (seen.hits == 0) return 1;
+  return boost::math::ibeta(static_cast<double>(seen.hits),
+                            static_cast<double>(seen.trials - seen.hits + 1), chance);
 }
 
 }  // namespace rloracle

@@ -10,6 +10,11 @@ struct Frequency {
   std::size_t hits = 0;
   std::size_t trials = 0;
 
+  void add(bool happened) { *this += {happened ? 1U : 0U, 1}; }
+  void operator+=(const Frequency& other) {
+    hits += other.hits;
+    trials += other.trials;
+  }
   /// 0 without trials.
   [[nodiscard]] double share() const {
     return trials == 0 ? 0 : static_cast<double>(hits) / static_cast<double>(trials);

@@ -88,11 +88,4 @@ struct Episode {
 /// lies ahead. Throws DomainError if the estimate needs an end that may never come.
 [[nodiscard]] Chain played_chain(EpisodeRule rule, const Experiment& experiment);
 
-/// The state whose value the step's target reads, given where the next step begins.
-[[nodiscard]] constexpr Index bootstrapped_state(Index state, Index next_state, Index resumed,
-                                                 bool truncated, const Variation& variation) {
-  if (truncated && variation.at_time_limit == AtTimeLimit::reset_state) return resumed;
-  return truncated && variation.at_time_limit == AtTimeLimit::current_state ? state : next_state;
-}
-
 }  // namespace rloracle

@@ -114,9 +114,8 @@ struct Experience {
 
 [[nodiscard]] inline const Choice& bootstrap_source(const Experience& experience,
                                                     const Variation& variation) {
-  if (!experience.truncated || experience.terminated) return experience.next;
-  if (variation.at_time_limit == AtTimeLimit::reset_state) return experience.resumed;
-  return variation.at_time_limit == AtTimeLimit::current_state ? experience.from : experience.next;
+  return bootstrapped_state(experience.from, experience.next, experience.resumed,
+                            experience.truncated && !experience.terminated, variation);
 }
 
 /// The index of the entry that `learner` updates.

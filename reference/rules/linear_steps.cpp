@@ -239,8 +239,7 @@ class FrozenReader {
   [[nodiscard]] std::vector<Weighted> epsilon_greedy(Index state) const {
     const std::vector<Index> actions = actions_in(*experiment_.mdp, state, false);
     const std::size_t others = actions.size() - 1;
-    const bool others_only = variation_.explores_among_others_only && others > 0;
-    const Rational explored = experiment_.exploration / (others_only ? others : actions.size());
+    const Rational explored = explored_share(experiment_.exploration, actions.size(), variation_);
     const Index best = greedy(state, false);
     std::vector<Weighted> entries;
     entries.reserve(actions.size());

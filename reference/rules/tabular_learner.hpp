@@ -140,15 +140,14 @@ class TabularLearner {
     const auto count = static_cast<double>(entries.size());
     const IndexRange pairs = setup_.mdp->pairs(state);
     const bool fixed = setup_.learner.bootstrap == Bootstrap::policy_mean;
-    const bool others_only = variation_.explores_among_others_only && count > 1;
-    const double explored = setup_.exploration / (others_only ? count - 1 : count);
+    const double explored = explored_share(setup_.exploration, entries.size(), variation_);
     Number sum(0);
     for (Index i = 0; i < entries.size(); ++i) {
       const double share = !fixed ? explored : pairs.empty() ? 1 / count : setup_.policy[pairs[i]];
       sum = sum + Number(share) * table_.at(entries[i]);
     }
     if (fixed) return sum;
-    const Number spent(setup_.exploration + (others_only ? explored : 0));
+    const Number spent(explored * count);
     return sum + (Number(1) - spent) * table_.greatest(entries);
   }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 #include "rloracle/rules/variation.hpp"
 
 // Equation numbers are those of Sutton and Barto, Reinforcement Learning, 2nd edition.
@@ -53,6 +55,23 @@ template <class Scalar>
 [[nodiscard]] Scalar td_update(const Step<Scalar>& step, const Scalar& discount,
                                const Scalar& step_size, const Variation& variation = {}) {
   return step.value + step_size * td_error(step, discount, variation);
+}
+
+/// The state whose value a step's target reads, given where the next step begins.
+template <class State>
+[[nodiscard]] constexpr const State& bootstrapped_state(const State& state, const State& next_state,
+                                                        const State& resumed, bool truncated,
+                                                        const Variation& variation) {
+  if (truncated && variation.at_time_limit == AtTimeLimit::reset_state) return resumed;
+  return truncated && variation.at_time_limit == AtTimeLimit::current_state ? state : next_state;
+}
+
+/// The chance that an ε-greedy policy gives each action but the greedy one.
+template <class Scalar>
+[[nodiscard]] Scalar explored_share(const Scalar& epsilon, std::size_t actions,
+                                    const Variation& variation) {
+  return epsilon /
+         Scalar(variation.explores_among_others_only && actions > 1 ? actions - 1 : actions);
 }
 
 /// ∂ log π(a | s) / ∂θ(s, b) for a softmax, given whether a = b and π(b | s). Eq. 13.9.

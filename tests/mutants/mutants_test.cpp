@@ -13,11 +13,11 @@ BOOST_AUTO_TEST_CASE(the_quick_evidence_meets_every_target_and_a_bad_result_does
   BOOST_TEST(meets_targets(evidence), evidence_text(evidence));
 
   const std::vector<void (*)(Evidence&)> spoilers = {
-      [](Evidence& e) { --e.subjects[0].right_passes.count; },
-      [](Evidence& e) { --e.subjects[0].variants_pass.count; },
-      [](Evidence& e) { --e.subjects[0].known[0].caught.count; },
-      [](Evidence& e) { ++e.subjects[0].known[0].misnamed.count; },
-      [](Evidence& e) { --e.subjects[0].unknown[0].caught.count; },
+      [](Evidence& e) { --e.subjects[0].right_passes.hits; },
+      [](Evidence& e) { --e.subjects[0].variants_pass.hits; },
+      [](Evidence& e) { --e.subjects[0].known[0].caught.hits; },
+      [](Evidence& e) { ++e.subjects[0].known[0].misnamed.hits; },
+      [](Evidence& e) { --e.subjects[0].unknown[0].caught.hits; },
       [](Evidence& e) { e.subjects.resize(1); },
       [](Evidence& e) { e.calibrations[0].false_fail = {21, 2000}; },
       [](Evidence& e) { e.calibrations[0].false_pass = {21, 2000}; }};
