@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "rloracle/judge/suspect_check.hpp"
 #include "rloracle/statistics/printed_digits.hpp"
@@ -23,8 +24,10 @@ constexpr Fault reversed_step_kl =
 constexpr long step_bits = 96;
 /// How far float32 may move a probability, or a mean KL divergence.
 constexpr double step_rounding = 2e-6;
-/// Libraries stop conjugate gradients after this many iterations, or more.
+/// Libraries stop conjugate gradients after 10 iterations or more, or at a squared residual of
+/// 1e-10.
 constexpr std::size_t usual_cg_iterations = 10;
+constexpr float least_cg_residual = 1e-9F;
 
 using Probabilities = std::vector<double>;
 
@@ -32,6 +35,47 @@ Probabilities doubles_of(const TrialPolicy& trial) {
   Probabilities result;
   for (const Enclosure& x : trial.probabilities) result.push_back(to_double(x.midpoint()));
   return result;
+}
+
+/// How far conjugate gradients in float32 stay from the natural direction, as a share of its
+/// length, both in the norm of the damped Fisher matrix.
+double shortfall_of_iterations(const NaturalDirection& natural, const Rational& damping) {
+  using Floats = std::vector<float>;
+  const auto floats = [](const std::vector<Rational>& exact) {
+    Floats result(exact.size());
+    std::ranges::transform(exact, result.begin(),
+                           [](const Rational& x) { return static_cast<float>(to_double(x)); });
+    return result;
+  };
+  const auto times_matrix = [&](const Floats& x) {
+    Floats result(x.size());
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      result[i] = static_cast<float>(to_double(damping)) * x[i];
+      for (const auto& [j, entry] : natural.fisher[i])
+        result[i] += static_cast<float>(to_double(entry)) * x[j];
+    }
+    return result;
+  };
+  const auto dot = [](const Floats& x, const Floats& y) {
+    return std::inner_product(x.begin(), x.end(), y.begin(), 0.0F);
+  };
+  Floats error = floats(natural.direction);
+  Floats residual = floats(natural.gradient);
+  Floats search = residual;
+  const float length = dot(error, residual);
+  for (std::size_t k = 0; k < usual_cg_iterations; ++k) {
+    const float size = dot(residual, residual);
+    if (size < least_cg_residual) break;
+    const Floats image = times_matrix(search);
+    const float share = size / dot(search, image);
+    for (std::size_t i = 0; i < error.size(); ++i) {
+      error[i] -= share * search[i];
+      residual[i] -= share * image[i];
+    }
+    const float kept = dot(residual, residual) / size;
+    for (std::size_t i = 0; i < error.size(); ++i) search[i] = residual[i] + kept * search[i];
+  }
+  return std::sqrt(std::abs(dot(error, times_matrix(error)) / length));
 }
 
 /// Where a search in floating point can end. The first is where the exact one ends.
@@ -43,7 +87,10 @@ class StepOutcomes {
         scores_(features.scores(*surrogate.mdp, surrogate.policy)),
         natural_(natural_direction(surrogate, scores_, settings_.damping)) {}
 
-  [[nodiscard]] std::size_t rank() const { return natural_.rank; }
+  /// Whether the usual iterations surely reach the natural direction, to well within `tolerance`.
+  [[nodiscard]] bool iterations_suffice(double tolerance) const {
+    return shortfall_of_iterations(natural_, settings_.damping) <= tolerance / 20;
+  }
 
   [[nodiscard]] std::vector<Probabilities> of(const Fault* fault) const {
     TrustSettings settings = settings_;
@@ -200,7 +247,7 @@ StepReport check_step(const Surrogate& surrogate, const LogitFeatures& features,
   }
   const bool is_a_trust_step =
       report.kl <= report.kl_limit * 1.001 + step_rounding && report.gain > 0;
-  const bool may_have_stopped_early = outcomes.rank() > usual_cg_iterations && is_a_trust_step;
+  const bool may_have_stopped_early = is_a_trust_step && !outcomes.iterations_suffice(tolerance);
   report.verdict = may_have_stopped_early ? Verdict::inconclusive : Verdict::fail;
   if (report.verdict == Verdict::fail && report.not_excluded.size() == 1) {
     report.cause = report.not_excluded[0];

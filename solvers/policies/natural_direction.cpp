@@ -82,7 +82,6 @@ NaturalDirection natural_direction(const Surrogate& surrogate, const LogitFeatur
     const std::vector<Rational> shortest = approximation::nearest_point(
         set.particular.value(), set.free_directions, std::vector<Rational>(block.size()));
     for (std::size_t k = 0; k < block.size(); ++k) result.direction[block[k]] = shortest[k];
-    result.rank += block.size() - set.free_directions.size();
   }
   return result;
 }

@@ -12,8 +12,6 @@ inline constexpr std::size_t most_coupled_parameters = 48;
 struct NaturalDirection {
   /// The nonzero entries of F, without the damping.
   std::vector<LogitFeatures::Row> fisher;
-  /// That of F + damping on the parameters that have a score.
-  std::size_t rank = 0;
   std::vector<Rational> gradient;
   /// (F + damping)⁺ gradient, at which conjugate gradients from 0 arrive.
   std::vector<Rational> direction;

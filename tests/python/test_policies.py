@@ -66,6 +66,24 @@ def test_a_step_that_the_search_rejected_is_named(form):
     assert judge(trpo_step(form, **options), **options).cause == "trpo-step-not-checked"
 
 
+def test_a_step_of_conjugate_gradients_that_stopped_early_does_not_fail():
+    # One iteration gives the plain gradient's direction, and with such advantages it is the last.
+    tiny = [(state, action, advantage * 1e-5) for state, action, advantage in SAMPLES]
+    given = dict(policy=POLICY, jacobian=JACOBIAN, samples=tiny, kl_limit=0.05)
+    with pytest.warns(rloracle.Notice, match="stopped early"):
+        report = rloracle.check_trpo("loop", trpo_step("fisher-not-inverted"), **given)
+    assert report.verdict == "inconclusive"
+
+
+def test_arrays_of_another_shape_and_unknown_keywords_are_refused():
+    with pytest.raises(rloracle.InputError, match="shape"):
+        judge(trpo_step().T)
+    with pytest.raises(rloracle.InputError, match="shape"):
+        rloracle.check_derivatives("loop", np.zeros((3, 600)), policy=POLICY, jacobian=JACOBIAN)
+    with pytest.raises(TypeError, match="max_kl"):
+        judge(trpo_step(), max_kl=0.05)
+
+
 def test_no_step_and_nan_fail():
     assert judge(POLICY).verdict == "fail"
     assert judge(np.full((3, 2), np.nan)).verdict == "fail"
@@ -97,22 +115,24 @@ def test_the_moments_in_parameters_are_those_of_chained_rows():
     chained = np.einsum("nsa,sak->nk", rows, JACOBIAN)
     plan = rloracle.plan_derivatives("loop", jacobian=JACOBIAN, **given)
     truth = rloracle.derivatives("loop", jacobian=JACOBIAN, **given)
-    assert np.allclose([column["mean"] for column in plan.columns], truth.by_parameter)
-    assert np.allclose([column["deviation"] for column in plan.columns], chained.std(0), rtol=0.02)
+    assert np.allclose(plan.mean, truth.by_parameter)
+    assert np.allclose(plan.deviation, chained.std(0), rtol=0.02)
     assert rloracle.check_derivatives("loop", chained, jacobian=JACOBIAN, tolerance=0.05, **given)
 
 
 @pytest.mark.parametrize("fault", ["gamma-t-dropped", "reward-shifted", "samples-cross-paired"])
 def test_a_faulty_gradient_is_named_in_parameters(fault):
     given = dict(policy=POLICY, jacobian=JACOBIAN, gamma=0.5, time_limit=6)
-    rows = rloracle.sample_derivatives("loop", 200_000, fault=fault, **given)
+    forms = rloracle.plan_derivatives("loop", **given).faults
+    count = next(form["rows_to_name"] for form in forms if form["name"] == fault)
+    rows = rloracle.sample_derivatives("loop", count, fault=fault, **given)
     assert rloracle.check_derivatives("loop", rows, **given).cause == fault
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (dict(jacobian=JACOBIAN[:2]), "4 rows"),
+        (dict(jacobian=JACOBIAN.transpose(1, 0, 2)), "shape"),
         (dict(samples=[(0, 2, 1.0)]), "row 1"),
         (dict(shrink=1), "shrink"),
         (dict(damping=-1), "damping"),

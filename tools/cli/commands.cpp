@@ -11,7 +11,7 @@ std::vector<Command> all_commands() {
                                    accuracy_command(), episodes_command(),  expectation_command(),
                                    vectors_command(),  selfcheck_command(), evidence_command(),
                                    cases_command(),    claims_command(),    update_command()};
-  for (const Method& method : all_methods()) commands.push_back(method_command(method));
+  for (const DeepMethod& method : all_methods()) commands.push_back(method_command(method));
   return commands;
 }
 

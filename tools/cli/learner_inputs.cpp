@@ -68,9 +68,9 @@ Experiment learner_experiment_argument(const Arguments& arguments, const Subject
   const auto refuse_unless = [&](bool applies, const std::vector<std::string>& options) {
     if (!applies) refuse_options(arguments, options, learner.name);
   };
-  const bool is_actor = learner.method == rloracle::Method::actor_critic;
-  refuse_unless(learner.method == rloracle::Method::n_step, {"--n"});
-  refuse_unless(learner.method == rloracle::Method::traces, {"--lambda"});
+  const bool is_actor = learner.method == Method::actor_critic;
+  refuse_unless(learner.method == Method::n_step, {"--n"});
+  refuse_unless(learner.method == Method::traces, {"--lambda"});
   refuse_unless(learner.by_action() && !learner.reads_policy(), {"--epsilon"});
   refuse_unless(learner.reads_policy() || !(learner.by_action() || is_actor), {"--policy"});
   refuse_unless(learner.off_policy, {"--behaviour"});

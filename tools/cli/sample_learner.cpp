@@ -32,8 +32,7 @@ void sample_learner(const Arguments& arguments) {
   const Subject subject(arguments);
   const Learner learner = learner_argument(arguments);
   const bool follows_policy =
-      learner.reads_policy() ||
-      (!learner.by_action() && learner.method != rloracle::Method::actor_critic);
+      learner.reads_policy() || (!learner.by_action() && learner.method != Method::actor_critic);
   const Experiment experiment = run_as_asked(arguments, subject, learner, follows_policy);
   std::vector<std::string> outputs = {"--out", "--initial-out", "--final-out"};
   if (learner.has_second_table()) {

@@ -87,7 +87,7 @@ Status run_selfcheck(const Arguments& arguments) {
     if (name != std::string_view("random-walk")) trials.push_back(golden_trial(name, true));
   }
   add_estimator_trials(trials);
-  for (const Method& method : all_methods()) {
+  for (const DeepMethod& method : all_methods()) {
     std::ranges::move(method.trials(), std::back_inserter(trials));
   }
   const auto good =

@@ -38,12 +38,12 @@ std::string list_episodes(const Arguments& arguments) {
 
 constexpr long most_values = 1L << 30;
 
-cli::Method method_named(std::string_view name) {
-  return named(cli::all_methods(), name, "method", &cli::Method::name);
+cli::DeepMethod method_named(std::string_view name) {
+  return named(cli::all_methods(), name, "method", &cli::DeepMethod::name);
 }
 
 auto method_rows(const Arguments& arguments, std::string_view name) {
-  const cli::Method method = method_named(name);
+  const cli::DeepMethod method = method_named(name);
   if (method.sampler == nullptr) throw std::invalid_argument("this method has no sampler");
   std::vector<std::string> names;
   const std::vector<double> rows = released(arguments, [&] {

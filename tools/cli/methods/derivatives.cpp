@@ -13,9 +13,14 @@ const std::vector<std::string> derivative_row_options = {"--estimator", "--basel
 
 /// The experiment's policy, with its logits moved by --weights times the features.
 Policy weighted_policy(const Arguments& arguments, const Experiment& experiment,
-                       const LogitFeatures& features) {
+                       const Parametrisation& parameters) {
+  const LogitFeatures& features = parameters.features;
   const auto weights = list_argument(arguments, "--weights", features.parameters);
   if (!weights) return experiment.policy;
+  const std::size_t rows = matrix_argument(arguments, "--weights")->size();
+  if (parameters.axes.size() == 2 && rows != 1 && rows != parameters.axes[0].labels.size()) {
+    throw InputError(fmt::format("--weights has {} rows; give one for each action", rows));
+  }
   std::vector<Real> shifts;
   for (const Rational& logit : features.logits(*weights)) shifts.emplace_back(logit);
   return shifted_policy(*experiment.mdp, experiment.policy, shifts);
@@ -30,14 +35,18 @@ Experiment at_declared_policy(const Arguments& arguments, Experiment experiment)
 }
 
 Sheet derivatives_truth(const Arguments& arguments) {
-  refuse_options(arguments, derivative_row_options, "the derivatives of J, only to rows");
+  refuse_options(arguments, {"--estimator", "--baseline", "--table", "--convention"},
+                 "the derivatives of J, only to rows");
+  if (arguments.number("--time-limit").value_or(0) != 0) {
+    throw InputError("--time-limit goes with --check, --plan and --sample; solve has --horizon");
+  }
   const Subject subject(arguments);
   const Mdp& mdp = subject.mdp();
   const Parametrisation parameters = parametrisation_argument(arguments, subject.model());
   const Experiment experiment = at_declared_policy(
       arguments, subject.experiment(0, !arguments.has("--weights") || arguments.has("--policy")));
   const PolicyDerivatives truth = policy_derivatives(
-      mdp, weighted_policy(arguments, experiment, parameters.features), experiment.discount,
+      mdp, weighted_policy(arguments, experiment, parameters), experiment.discount,
       experiment.required_start(), parameters.axes.empty() ? nullptr : &parameters.features,
       digits_argument(arguments));
   Sheet sheet = policy_sheet("The derivatives of J, for episodes that no time limit cuts.",
@@ -60,7 +69,8 @@ struct ParameterRows {
         subject(arguments),
         parameters(parametrisation_argument(arguments, subject.model())),
         experiment(at_declared_policy(arguments, subject.experiment(estimator))) {
-    experiment.policy = weighted_policy(arguments, experiment, parameters.features);
+    note_probed_time_limit(arguments, experiment);
+    experiment.policy = weighted_policy(arguments, experiment, parameters);
     if (const auto name = arguments.text("--fault")) {
       experiment = with_fault(experiment, fault_named(*name, estimator.parts)).front();
     }
@@ -76,6 +86,8 @@ RowClaim derivatives_claim(const Arguments& arguments) {
   const ParameterRows rows(arguments);
   RowClaim claim = parameter_claim(rows.estimator, rows.experiment, rows.parameters.features);
   claim.names = rows.parameters.names;
+  if (rows.parameters.axes.empty())
+    claim.tolerance = probe_tolerance(rows.subject.model(), rows.estimator);
   return claim;
 }
 
@@ -104,7 +116,7 @@ std::vector<SelfcheckTrial> derivatives_trials() {
 
 }  // namespace
 
-Method derivatives_method() {
+DeepMethod derivatives_method() {
   std::vector<Parameter> parameters = policy_parameters();
   parameters.insert(
       parameters.end(),

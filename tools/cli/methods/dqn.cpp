@@ -109,7 +109,7 @@ std::vector<MethodExample> dqn_examples() {
 
 }  // namespace
 
-Method dqn_method() {
+DeepMethod dqn_method() {
   std::vector<Parameter> parameters = subject_parameters_with({"--time-limit"});
   std::erase_if(parameters, [](const Parameter& p) { return p.name == "--policy"; });
   std::vector<Parameter> loss = loss_parameters();

@@ -279,7 +279,7 @@ std::vector<SelfcheckTrial> gaussian_trials() {
 
 }  // namespace
 
-Method gaussian_method() {
+DeepMethod gaussian_method() {
   return {
       .name = "gaussian",
       .summary = "Give a Gaussian policy's return and gradient on a bandit or a regulator",

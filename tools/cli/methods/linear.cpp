@@ -32,15 +32,16 @@ struct LinearInputs {
   explicit LinearInputs(const Arguments& arguments)
       : subject(std::make_shared<const Subject>(arguments)),
         given(subject->settings(true)),
-        question{.policy = policy_given_or_probed(),
-                 .discount = *subject->model().discount,
-                 .start = subject->model().start,
-                 .behaviour = given.behaviour,
-                 .lambda = given.lambda.value_or(0),
-                 .weighting = weighting_argument(arguments, subject->mdp()),
-                 .step_size = given.step_size,
-                 .steps = given.steps,
-                 .digits = digits_argument(arguments)} {
+        question{
+            .policy = given_or_probed(&Settings::policy).value_or(Policy::uniform(subject->mdp())),
+            .discount = *subject->model().discount,
+            .start = subject->model().start,
+            .behaviour = given_or_probed(&Settings::behaviour),
+            .lambda = given_or_probed(&Settings::lambda).value_or(0),
+            .weighting = weighting_argument(arguments, subject->mdp()),
+            .step_size = given.step_size,
+            .steps = given.steps,
+            .digits = digits_argument(arguments)} {
     FeatureTable table = features_argument(arguments, subject->model());
     names = std::move(table.names);
     question.features = std::move(table.rows);
@@ -49,9 +50,11 @@ struct LinearInputs {
     require_well_formed(subject->mdp(), question);
   }
 
-  [[nodiscard]] Policy policy_given_or_probed() const {
-    if (given.policy) return *given.policy;
-    return subject->model().probe->policy.value_or(Policy::uniform(subject->mdp()));
+  template <class Value>
+  [[nodiscard]] std::optional<Value> given_or_probed(
+      std::optional<Value> Settings::* setting) const {
+    const std::optional<Settings>& probe = subject->model().probe;
+    return given.*setting || !probe ? given.*setting : *probe.*setting;
   }
 
   std::shared_ptr<const Subject> subject;
@@ -148,7 +151,9 @@ LinearExperiment linear_experiment(const Arguments& arguments, const LinearInput
   run.lambda = question.lambda;
   run.steps =
       arguments.count("--row-steps", 1, most_learner_steps).value_or(usual_linear_row_steps);
-  if (inputs.given.time_limit.value_or(0) != 0) run.time_limit = inputs.given.time_limit;
+  run.time_limit = inputs.given_or_probed(&Settings::time_limit);
+  if (run.time_limit == 0) run.time_limit.reset();
+  note_probed_time_limit(arguments, run);
   for (const FaultForm& form : declared_forms(arguments, linear_td_faults())) {
     run = with_fault(run, *form.fault).at(form.form);
   }
@@ -218,7 +223,7 @@ std::vector<MethodExample> linear_examples() {
 
 }  // namespace
 
-Method linear_method() {
+DeepMethod linear_method() {
   std::vector<Parameter> parameters = model_parameters();
   parameters.insert(
       parameters.end(),

@@ -22,7 +22,7 @@ std::vector<std::string> split_at(const std::string& text, char separator) {
   return parts;
 }
 
-std::vector<Parameter> all_parameters(const Method& method) {
+std::vector<Parameter> all_parameters(const DeepMethod& method) {
   std::vector<Parameter> parameters = method.parameters;
   if (method.judge != nullptr || method.claim != nullptr)
     parameters.push_back({"--check", "Judge the rows in this file"});
@@ -46,7 +46,7 @@ std::vector<Parameter> all_parameters(const Method& method) {
 /// With a claim, these mean something only to a verdict or a plan.
 const std::vector<std::string> verdict_options = {"--tolerance", "--rounding", "--alpha", "--beta"};
 
-Status run_method(const Method& method, const Arguments& arguments) {
+Status run_method(const DeepMethod& method, const Arguments& arguments) {
   if (method.sampler == nullptr || !arguments.has("--sample")) {
     return print_report(method_report(method, arguments, arguments.text("--check")), arguments);
   }
@@ -101,7 +101,7 @@ std::optional<std::vector<Rational>> list_argument(const Arguments& arguments,
   return list;
 }
 
-Report method_report(const Method& method, const Arguments& arguments,
+Report method_report(const DeepMethod& method, const Arguments& arguments,
                      const std::optional<RowSource>& rows) {
   if (method.sampler != nullptr)
     refuse_options(arguments, {"--seed", "--fault"}, "a command without --sample");
@@ -116,6 +116,7 @@ Report method_report(const Method& method, const Arguments& arguments,
       return plan_rows(method.claim(arguments), arguments);
     }
     refuse_options(arguments, verdict_options, "a command without --check or --plan");
+    refuse_options(arguments, {"--batch"}, "a command without rows");
   }
   refuse_overwriting_inputs(arguments, method.parameters);
   const long digits = digits_argument(arguments);
@@ -135,7 +136,7 @@ Report method_report(const Method& method, const Arguments& arguments,
   return report;
 }
 
-Command method_command(const Method& method) {
+Command method_command(const DeepMethod& method) {
   return {method.name, method.summary, all_parameters(method),
           [method](const Arguments& given) { return run_method(method, given); }};
 }
@@ -144,7 +145,7 @@ std::vector<std::string> write_method_examples(const std::string& folder) {
   std::vector<std::string> paths;
   Notices unread;
   const NoticeScope quiet(unread);
-  for (const Method& method : all_methods()) {
+  for (const DeepMethod& method : all_methods()) {
     const auto own = std::filesystem::path(folder) / method.name;
     std::filesystem::create_directories(own);
     for (const MethodExample& example : method.examples) {

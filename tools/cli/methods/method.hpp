@@ -14,7 +14,7 @@ struct MethodExample {
 
 /// A method of the deep family. Its one declaration yields the command, the Python call, the golden
 /// data and the lines of `selfcheck`.
-struct Method {
+struct DeepMethod {
   std::string name;
   std::string summary;
   /// Besides --digits, --out and, with a judge, --check.
@@ -40,9 +40,9 @@ struct Method {
     const Arguments& arguments, const std::string& name, std::optional<std::size_t> size = {});
 
 /// The method's sheet, which also goes to --out; or, given rows, its verdict on them.
-[[nodiscard]] Report method_report(const Method& method, const Arguments& arguments,
+[[nodiscard]] Report method_report(const DeepMethod& method, const Arguments& arguments,
                                    const std::optional<RowSource>& rows);
-[[nodiscard]] Command method_command(const Method& method);
+[[nodiscard]] Command method_command(const DeepMethod& method);
 
 /// Writes `folder`/<method>/<example>.json for every example, and returns the paths.
 std::vector<std::string> write_method_examples(const std::string& folder);

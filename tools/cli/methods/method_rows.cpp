@@ -1,5 +1,7 @@
 #include "rloracle/cli/methods/method_rows.hpp"
 
+#include <fmt/ranges.h>
+
 #include "rloracle/cli/sampling_inputs.hpp"
 #include "rloracle/judge/row_reports.hpp"
 
@@ -16,7 +18,7 @@ void keep_columns(std::vector<Item>& items, const std::vector<std::size_t>& chos
 }
 
 /// A file's header narrows the claim.
-RowBlocks claimed_blocks(const RowSource& rows, RowClaim& claim) {
+RowBlocks claimed_blocks(const Arguments& arguments, const RowSource& rows, RowClaim& claim) {
   if (const auto* path = std::get_if<std::string>(&rows)) {
     std::vector<std::size_t> chosen;
     RowBlocks blocks = file_blocks(*path, claim.names, chosen);
@@ -25,15 +27,28 @@ RowBlocks claimed_blocks(const RowSource& rows, RowClaim& claim) {
     for (FaultPlan& form : claim.forms) keep_columns(form.columns, chosen);
     return blocks;
   }
-  const std::span<const double> all = std::get<1>(rows);
-  if (all.size() % claim.names.size() != 0) {
-    throw InputError(
-        fmt::format("{} numbers are not whole rows of {} columns", all.size(), claim.names.size()));
-  }
-  return array_blocks(all, claim.names.size());
+  require_row_width(arguments, claim.names);
+  return array_blocks(std::get<1>(rows), claim.names.size());
 }
 
 }  // namespace
+
+void require_row_width(const Arguments& arguments, const std::vector<std::string>& columns) {
+  const std::string width = arguments.text("--row-width").value();
+  if (width == std::to_string(columns.size())) return;
+  const auto named = std::span(columns).first(std::min<std::size_t>(columns.size(), 12));
+  throw InputError(fmt::format("the shape is wrong: a row has {} numbers; expected {}, for {}{}",
+                               width, columns.size(),
+                               printable(fmt::to_string(fmt::join(named, ", "))),
+                               named.size() < columns.size() ? " and so on" : ""));
+}
+
+void note_probed_time_limit(const Arguments& arguments, const Experiment& experiment) {
+  if (!experiment.time_limit || arguments.has("--time-limit")) return;
+  Notices notices = {fmt::format(
+      "the model's probe sets a time limit of {}; --time-limit 0 is none", *experiment.time_limit)};
+  print_notices(notices);
+}
 
 std::vector<FaultForm> declared_forms(const Arguments& arguments,
                                       const std::vector<const Fault*>& faults) {
@@ -49,7 +64,7 @@ std::vector<FaultForm> declared_forms(const Arguments& arguments,
 Report judge_rows(const RowClaim& claim, const Arguments& arguments, const RowSource& rows) {
   const RowCheckOptions options = row_options_argument(arguments);
   RowClaim narrowed = claim;
-  const RowBlocks next_block = claimed_blocks(rows, narrowed);
+  const RowBlocks next_block = claimed_blocks(arguments, rows, narrowed);
   std::span<const double> block = first_block(next_block, rows);
   SuspectCheck check(narrowed, options, block);
   for (; !block.empty(); block = next_block()) check.add(block);

@@ -5,8 +5,8 @@
 #include "rloracle/rules/fault_forms.hpp"
 #include "rloracle/sampling/samplers.hpp"
 
-// A method's sample rows. With Method::claim it takes --check, --plan and row_parameters(); with
-// Method::sampler, --sample, --seed and --fault.
+// A method's sample rows. With DeepMethod::claim it takes --check, --plan and row_parameters();
+// with DeepMethod::sampler, --sample, --seed and --fault.
 
 namespace rloracle::cli {
 
@@ -16,6 +16,12 @@ struct ReferenceRows {
   /// Of single rows; --batch is applied to it.
   Sampler sampler;
 };
+
+/// Rows in memory come with --row-width. Throws InputError unless it is that of the columns.
+void require_row_width(const Arguments& arguments, const std::vector<std::string>& columns);
+
+/// Says so if the rows have a time limit that no option gave.
+void note_probed_time_limit(const Arguments& arguments, const Experiment& experiment);
 
 /// What the rows are made with: each --convention, and then any --fault. All must be among
 /// `faults`.

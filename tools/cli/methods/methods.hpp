@@ -7,27 +7,27 @@ namespace rloracle::cli {
 // Each is defined in the file of its name.
 
 // policies
-[[nodiscard]] Method derivatives_method();
-[[nodiscard]] Method trpo_method();
+[[nodiscard]] DeepMethod derivatives_method();
+[[nodiscard]] DeepMethod trpo_method();
 
 // linear values
-[[nodiscard]] Method linear_method();
+[[nodiscard]] DeepMethod linear_method();
 
 // continuous actions
-[[nodiscard]] Method gaussian_method();
+[[nodiscard]] DeepMethod gaussian_method();
 
 // rollouts
-[[nodiscard]] Method a2c_method();
-[[nodiscard]] Method ppo_method();
+[[nodiscard]] DeepMethod a2c_method();
+[[nodiscard]] DeepMethod ppo_method();
 
 // action values
-[[nodiscard]] Method dqn_method();
+[[nodiscard]] DeepMethod dqn_method();
 
 // games
-[[nodiscard]] Method search_method();
+[[nodiscard]] DeepMethod search_method();
 
 /// In the order of --help.
-inline std::vector<Method> all_methods() {
+inline std::vector<DeepMethod> all_methods() {
   return {
       // policies
       derivatives_method(),
@@ -40,7 +40,8 @@ inline std::vector<Method> all_methods() {
       gaussian_method(),
 
       // rollouts
-      a2c_method(), ppo_method(),
+      a2c_method(),
+      ppo_method(),
 
       // action values
       dqn_method(),

@@ -121,7 +121,7 @@ std::vector<SelfcheckTrial> rollout_trials(std::string_view name, const std::str
 
 }  // namespace
 
-Method a2c_method() {
+DeepMethod a2c_method() {
   return {
       .name = "a2c",
       .summary = "A2C's expected update under a given critic, and its bias",
@@ -135,7 +135,7 @@ Method a2c_method() {
       .trials = [] { return rollout_trials("a2c", "A2C", "bootstrap-from-reset-observation"); }};
 }
 
-Method ppo_method() {
+DeepMethod ppo_method() {
   return {.name = "ppo",
           .summary = "PPO's expected clipped objective and its gradient",
           .parameters = rollout_parameters(true),

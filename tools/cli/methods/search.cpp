@@ -299,7 +299,7 @@ std::vector<SelfcheckTrial> search_trials() {
 
 }  // namespace
 
-Method search_method() {
+DeepMethod search_method() {
   return {
       .name = "search",
       .summary = "Tic-tac-toe: minimax values, exploitability and PUCT search",

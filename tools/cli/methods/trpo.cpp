@@ -150,7 +150,8 @@ Sheet trpo_truth(const Arguments& arguments) {
 }
 
 /// By pair, from a policy's table or from an array by state and action.
-std::vector<double> stepped_policy(const RowSource& rows, const Mdp& mdp) {
+std::vector<double> stepped_policy(const Arguments& arguments, const RowSource& rows,
+                                   const Mdp& mdp) {
   const std::size_t width = mdp.actions().size();
   std::vector<double> by_pair(mdp.pair_count());
   if (const auto* path = std::get_if<std::string>(&rows)) {
@@ -172,6 +173,7 @@ std::vector<double> stepped_policy(const RowSource& rows, const Mdp& mdp) {
     }
     return by_pair;
   }
+  require_row_width(arguments, action_axis(mdp).labels);
   const std::span<const double> table = std::get<1>(rows);
   if (table.size() != mdp.state_count() * width) {
     throw InputError(fmt::format("the new policy needs the shape (states, actions) = ({}, {})",
@@ -189,7 +191,7 @@ Report judge_trpo(const Arguments& arguments, const RowSource& rows) {
   const Mdp& mdp = inputs.subject.mdp();
   const auto tolerance = positive_argument(arguments, "--tolerance", 1);
   return judged(check_step(inputs.surrogate, inputs.parameters.features, inputs.settings,
-                           stepped_policy(rows, mdp),
+                           stepped_policy(arguments, rows, mdp),
                            tolerance ? to_double(*tolerance) : usual_step_tolerance),
                 mdp);
 }
@@ -209,7 +211,7 @@ std::vector<SelfcheckTrial> trpo_trials() {
 
 }  // namespace
 
-Method trpo_method() {
+DeepMethod trpo_method() {
   std::vector<Parameter> parameters = policy_parameters();
   parameters.insert(
       parameters.end(),

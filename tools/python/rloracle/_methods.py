@@ -1,20 +1,22 @@
 """What the methods of the deep family share: their call, and the quantities that it returns."""
 
 import json
+import math
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _logs
-from ._numbers import read_fraction
+from ._numbers import as_array, read_fraction
 from ._options import arguments
-from ._subject import Subject, subject_of
-from .errors import DomainError
+from ._subject import Source, scratch_folder, subject_of
+from .errors import DomainError, InputError
 from .model import ModelLike
 from .verdicts import CheckReport, Listing
 
@@ -65,26 +67,61 @@ class Truth:
         return self.text
 
 
+#: The axes of the options that take a table of numbers.
+_TABLE_AXES = {
+    "features": ("states", "features"),
+    "jacobian": ("states", "actions", "parameters"),
+    "samples": ("samples", "3"),
+}
+
+
+def _file_of(table: Any, name: str, cleanup: ExitStack) -> str | None:
+    """The table's own file, or one that holds a DataFrame. None for an array."""
+    if hasattr(table, "to_csv") and hasattr(table, "columns"):
+        path = Path(cleanup.enter_context(scratch_folder()), name)
+        table.to_csv(path, index=name != "rows" and "state" not in table.columns)
+        return str(path)
+    return os.fspath(table) if isinstance(table, str | os.PathLike) else None
+
+
+def _rows_of(table: Any, name: str) -> NDArray[Any]:
+    array, axes = as_array(table, name), _TABLE_AXES[name]
+    if array.ndim != len(axes) or not array.size:
+        raise InputError(f"{name} has the shape {array.shape}; expected ({', '.join(axes)})")
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        raise InputError(f"{name} holds NaN or an infinity; give finite numbers")
+    return (array.astype(int) if array.dtype.kind == "b" else array).reshape(-1, array.shape[-1])
+
+
 @contextmanager
 def _call(
     model: "ModelLike | None", positional: Mapping[str, str], options: Mapping[str, Any]
-) -> Iterator[tuple[_core.Arguments, Subject | None]]:
+) -> Iterator[_core.Arguments]:
     given = {key: value for key, value in options.items() if value is not None}
-    if model is not None:
-        with subject_of(model, {}, None, **given) as subject:
-            yield subject.arguments, subject
-        return
-    listed = {name: [text] for name, text in positional.items()}
-    if named := given.pop("convention", None):
-        listed["--convention"] = [named] if isinstance(named, str) else list(named)
-    yield arguments(listed, **given), None
+    with ExitStack() as cleanup:
+        for name in given.keys() & _TABLE_AXES:
+            given[name] = _file_of(given[name], name, cleanup) or _rows_of(given[name], name)
+        if model is not None:
+            subject = cleanup.enter_context(subject_of(model, {}, None, **given))
+            shape = np.shape(options.get("jacobian"))
+            if len(shape) == 3 and shape[:2] != subject.model.shape:
+                raise InputError(
+                    f"jacobian has the shape {shape}; expected (states, actions, parameters), "
+                    f"beginning with {subject.model.shape}"
+                )
+            yield subject.arguments
+            return
+        listed = {name: [text] for name, text in positional.items()}
+        if named := given.pop("convention", None):
+            listed["--convention"] = [named] if isinstance(named, str) else list(named)
+        yield arguments(listed, **given)
 
 
 def method_truth(
     name: str, model: "ModelLike | None", positional: Mapping[str, str] = {}, /, **options: Any
 ) -> Truth:
     """Runs the command `name` on a model or, without one, on other `positional` arguments."""
-    with _call(model, positional, options) as (given, _):
+    with _call(model, positional, options) as given:
         report = _core.method(given, name, None)
     return Truth(report.text().rstrip("\n"), json.loads(report.json()))
 
@@ -97,12 +134,15 @@ def method_verdict(
     /,
     **options: Any,
 ) -> CheckReport:
-    """The same with --check. `rows` is a file, or an array that the judge gets in one line."""
-    with _call(model, positional, options) as (given, subject):
-        path = subject.labelled(rows, "rows") if subject else None
-        if isinstance(rows, str | os.PathLike):
-            path = os.fspath(rows)
-        source = path or np.ascontiguousarray(_logs.floats(rows, "rows")).ravel()
+    """The same with --check. `rows` is a file, a DataFrame, or an array of one row to a line."""
+    with ExitStack() as cleanup:
+        source: Source | None = _file_of(rows, "rows", cleanup)
+        if source is None:
+            array = np.ascontiguousarray(_logs.floats(rows, "rows"))
+            if array.ndim < 2:
+                raise InputError(f"rows has the shape {array.shape}; expected (rows, columns)")
+            source, options["row_width"] = array.ravel(), math.prod(array.shape[1:])
+        given = cleanup.enter_context(_call(model, positional, options))
         return CheckReport._of(_core.method(given, name, source))
 
 
@@ -110,7 +150,7 @@ def method_plan(
     name: str, model: "ModelLike | None", positional: Mapping[str, str] = {}, /, **options: Any
 ) -> Listing:
     """The same with --plan."""
-    with _call(model, positional, {**options, "plan": True}) as (given, _):
+    with _call(model, positional, {**options, "plan": True}) as given:
         report = _core.method(given, name, None)
     return Listing(report.text().rstrip("\n"), json.loads(report.json()))
 
@@ -119,6 +159,6 @@ def method_sample(
     name: str, model: "ModelLike | None", positional: Mapping[str, str] = {}, /, **options: Any
 ) -> NDArray[np.float64]:
     """The same with --sample, given as `sample=`: rows of the columns that the plan lists."""
-    with _call(model, positional, options) as (given, _):
+    with _call(model, positional, options) as given:
         names, rows = _core.method_rows(given, name)
     return np.reshape(rows, (-1, len(names)))

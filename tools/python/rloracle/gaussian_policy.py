@@ -1,18 +1,20 @@
 """A Gaussian policy on a quadratic bandit or a linear-quadratic regulator."""
 
-import os
+from __future__ import annotations
+
 from collections.abc import Iterable
-from typing import Any, Literal, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _logs
 from ._methods import Truth, method_plan, method_sample, method_truth, method_verdict
 from ._numbers import Number
 from ._subject import known_options
-from .errors import InputError
 from .verdicts import CheckReport, Listing
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Task: TypeAlias = Literal["bandit", "lqr"]
 Entries: TypeAlias = "Number | ArrayLike | Iterable[Any]"
@@ -66,18 +68,6 @@ def plan_gaussian(task: Task, **options: Unpack[VerdictOptions]) -> Listing:
 def check_gaussian(task: Task, rows: Any, **options: Unpack[VerdictOptions]) -> CheckReport:
     """Judges REINFORCE's rows: a file, a data frame, or an array with the plan's columns."""
     given = known_options(options, VerdictOptions)
-    if not isinstance(rows, str | os.PathLike):
-        columns = plan_gaussian(task, **given).columns
-        if hasattr(rows, "columns"):
-            if set(rows.columns) != set(columns):
-                raise InputError(f"rows needs the columns {', '.join(columns)}")
-            rows = rows[columns]
-        rows = _logs.floats(rows, "rows")
-        if rows.shape[1:] != (len(columns),):
-            raise InputError(
-                f"rows has the shape {rows.shape}; expected (samples, {len(columns)}), "
-                f"for {', '.join(columns)}"
-            )
     return method_verdict("gaussian", rows, None, {"TASK": task}, **given)
 
 
