@@ -92,7 +92,8 @@ class References(unittest.TestCase):
     def test_every_command_is_shown_running(self):
         shown = "".join(code for page in PAGES for code in blocks(page.read_text(), "console"))
         self.assertIn("solve", commands())
-        self.assertEqual([name for name in commands() if f"$ rloracle {name}" not in shown], [])
+        run = re.findall(r"^\$ rloracle ([\w-]+)", shown, re.M)
+        self.assertEqual([name for name in commands() if name not in run], [])
 
     def test_the_architecture_lists_every_library(self):
         text = Path("docs/architecture.md").read_text()
