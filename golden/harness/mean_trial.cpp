@@ -47,6 +47,7 @@ class MeanTrial final : public EstimateTrial {
     conclude(report);
     report_.runs += runs.size();
     const auto so_far = static_cast<double>(report_.runs);
+    if (report.only_spread_differs) return;
     if (report.verdict == Verdict::inconclusive) {
       return order_round(std::clamp(report.test.more_rows, so_far / 4, so_far), runs);
     }

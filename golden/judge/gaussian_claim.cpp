@@ -48,7 +48,8 @@ std::vector<Hypothesis> mutant_columns(const Mutant& mutant) {
 RowClaim reinforce_claim(const Regulator& task, const Reinforce& rule) {
   RowClaim claim{.estimator = "gaussian reinforce",
                  .expected = hypotheses_of(reinforce_moments(task, rule)),
-                 .arithmetic = arithmetic_of(task, rule)};
+                 .arithmetic = arithmetic_of(task, rule),
+                 .takes_baseline = true};
   for (const Column& column : columns_of(task, rule)) claim.names.push_back(column.name);
   const std::vector<Mutant> mutants = mutants_of(task, rule);
   claim.forms.resize(mutants.size());

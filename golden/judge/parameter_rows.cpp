@@ -56,7 +56,8 @@ RowClaim parameter_claim(const Estimator& estimator, const Experiment& experimen
       .estimator = std::string(estimator.name),
       .expected = columns(experiment),
       .arithmetic = {estimator.roundings(experiment), estimator.cancelling_terms(experiment),
-                     to_double(input_size(experiment)) * largest_gain(features)}};
+                     to_double(input_size(experiment)) * largest_gain(features)},
+      .takes_baseline = estimator.table == TableUse::baseline};
   std::vector<Experiment> forms;
   for (const Fault* fault : faults_of(estimator.parts)) {
     for (Experiment& form : with_fault(experiment, *fault)) {

@@ -22,7 +22,8 @@ RowClaim right_claim(const Estimator& estimator, const Experiment& experiment) {
   return {.estimator = std::string(estimator.name),
           .expected = hypotheses_of(estimator.moments(experiment)),
           .arithmetic = {estimator.roundings(experiment), estimator.cancelling_terms(experiment),
-                         to_double(input_size(experiment)), whole}};
+                         to_double(input_size(experiment)), whole},
+          .takes_baseline = estimator.table == TableUse::baseline};
 }
 
 /// Whether the means differ by two sizes or more. If not, a fitted parameter could match any fault.

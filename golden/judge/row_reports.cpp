@@ -90,11 +90,21 @@ std::string mean_report_text(const MeanReport& report, const LabelledEntry& wors
   if (report.verdict == Verdict::fail && !std::isfinite(report.test.observed_mean)) {
     text += finding_text("not finite", "That column holds NaN, an infinity or an empty cell.");
   }
+  const Hypothesis& claimed = terms.expected[report.test.worst];
+  if (report.verdict == Verdict::fail && report.test.rows >= 30 &&
+      claimed.deviation > claimed.rounding && report.test.observed_spread < 1e-5) {
+    text += finding_text("no variation", "That column's rows are all equal; was a seed repeated?");
+  }
   text += finding_text("tolerance",
                        fmt::format("{:.3g}, with {:.2g} allowed for rounding", terms.tolerance,
                                    terms.expected[report.test.worst].rounding));
   text += rates_text(terms.rates);
   if (report.verdict != Verdict::inconclusive) return text;
+  if (report.only_spread_differs) {
+    return text + finding_text("needs", fmt::format("your --baseline or --convention: the rows "
+                                                    "spread {:.2g} times as far as declared",
+                                                    report.test.observed_spread));
+  }
   text += finding_text("needs", fmt::format("about {:.0f} more rows, or a larger --tolerance",
                                             report.test.more_rows));
   if (rounding_is_large(report)) {
@@ -113,6 +123,7 @@ std::string mean_report_json(const MeanReport& report, const LabelledEntry& wors
   json.member("rows", report.test.rows).member("columns", report.terms.expected.size());
   write_row_count(json, "more_rows", report.test.more_rows);
   json.member("needs_digits", report.verdict == Verdict::inconclusive && rounding_is_large(report));
+  json.member("needs_baseline", report.only_spread_differs);
   json.member("log_fail_evidence", report.test.log_fail_evidence);
   json.member("log_pass_evidence", report.test.log_pass_evidence).end_object();
   return sink.text();

@@ -20,13 +20,8 @@ bool is_golden(const JsonValue& json) {
   return format && format->is_string() && format->string() == golden_format_name;
 }
 
-Policy stated_policy(const Golden& golden, Notices& notices) {
+Policy stated_policy(const Golden& golden) {
   if (golden.question.policy) return *golden.question.policy;
-  if (golden.question.horizon) {
-    notices.emplace_back(
-        "the optimal policy changes with the steps left; the file's first choices are kept "
-        "throughout");
-  }
   const Mdp& mdp = golden.model.mdp;
   std::vector<Index> chosen(mdp.state_count());
   for (Index state = 0; state < mdp.state_count(); ++state) {
@@ -41,6 +36,23 @@ Policy stated_policy(const Golden& golden, Notices& notices) {
     chosen[state] = *pair;
   }
   return Policy::deterministic(mdp, chosen);
+}
+
+/// A file of optimal values with a horizon names only the first step's choices.
+void require_lasting_choices(const Golden& golden, const Policy& first) {
+  Question question{.discount = golden.question.discount,
+                    .horizon = golden.question.horizon,
+                    .quantities = {Quantity::v},
+                    .digits = 20};
+  const EnclosureVector best = solve(golden.model.mdp, question).values.at(Quantity::v);
+  question.policy = first;
+  const EnclosureVector kept = solve(golden.model.mdp, question).values.at(Quantity::v);
+  for (Index state = 0; state < best.size(); ++state) {
+    if (best[state].overlaps(kept[state])) continue;
+    throw InputError(
+        "the golden file's optimal policy changes with the steps left, and a check needs one that "
+        "stays; give --policy");
+  }
 }
 
 std::vector<Rational> optimal_action_values(const Mdp& mdp, const Rational& discount) {
@@ -79,7 +91,7 @@ std::vector<Rational> table_for(TableUse use, const Experiment& experiment, cons
 }  // namespace
 
 Model load_subject(const std::string& name_or_path, std::string_view default_probe,
-                   Notices& notices) {
+                   Notices& notices, bool needs_policy) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(name_or_path, ignored)) {
     return name_or_path == "probe" ? load_case(default_probe) : load_model(name_or_path, notices);
@@ -90,7 +102,10 @@ Model load_subject(const std::string& name_or_path, std::string_view default_pro
   if (!is_golden(json)) return model_from_json(json, notices);
   Golden golden = golden_from_json(json);
   Settings probe = golden.model.probe.value_or(Settings{});
-  probe.policy = stated_policy(golden, notices);
+  probe.policy = stated_policy(golden);
+  if (needs_policy && golden.question.horizon && !golden.question.policy) {
+    require_lasting_choices(golden, *probe.policy);
+  }
   if (golden.question.horizon) probe.time_limit = golden.question.horizon;
   Model model = std::move(golden.model);
   model.probe = std::move(probe);

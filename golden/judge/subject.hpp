@@ -12,9 +12,10 @@ namespace rloracle {
 
 /// The model in a golden file, a model file or a case; "probe" stands for `default_probe`. A golden
 /// file's policy and horizon go into the model's probe. None of its results is read, so none can
-/// sway a verdict.
+/// sway a verdict. With `needs_policy`, throws InputError if its policy changes with the steps
+/// left.
 [[nodiscard]] Model load_subject(const std::string& name_or_path, std::string_view default_probe,
-                                 Notices& notices);
+                                 Notices& notices, bool needs_policy = true);
 
 /// Each setting is the one given, or else that of the model's probe, or else Experiment's own. The
 /// default policy is uniform. The table is the initial or frozen one for `use`; two tables follow

@@ -100,6 +100,7 @@ void SuspectCheck::Standing::weigh(const Suspect& one) {
 SuspectCheck::SuspectCheck(const RowClaim& claim, const RowCheckOptions& options,
                            std::span<const double> first_rows)
     : arithmetic_(arithmetic_allowance(claim, options.batch)),
+      takes_baseline_(claim.takes_baseline),
       allowances_(rounding_allowances(claim, options, first_rows, arithmetic_)),
       terms_{claim.estimator, allowing(claim.expected, options.batch),
              tolerance_for(claim, options, arithmetic_), options.rates, options.batch},
@@ -171,6 +172,12 @@ MeanReport SuspectCheck::report(const Review& review) const {
                           : report.not_excluded)
         .push_back(fault);
   }
+  // F grows with the variance too. No baseline makes it a million times as large.
+  report.only_spread_differs = report.verdict == Verdict::fail && takes_baseline_ &&
+                               consistent.empty() && !report.test.shows_shift &&
+                               report.test.observed_spread > 2 &&
+                               report.test.observed_spread < 1000;
+  if (report.only_spread_differs) report.verdict = Verdict::inconclusive;
   if (report.verdict == Verdict::fail && consistent.size() == 1) {
     std::tie(report.cause, report.cause_discount) = consistent[0];
   }

@@ -36,6 +36,8 @@ struct RowTerms {
 struct MeanReport : Judgement {
   RowTerms terms;
   MeanTestResult test;
+  /// The rows vary far more than declared, and that alone kept them from a verdict.
+  bool only_spread_differs = false;
 };
 
 /// What one form of a known fault would do to the rows.
@@ -85,6 +87,8 @@ struct RowClaim {
   RowArithmetic arithmetic;
   /// In place of the usual default.
   std::optional<double> tolerance;
+  /// Right code may have another variance, by a baseline that was not declared.
+  bool takes_baseline = false;
 };
 
 /// Their rounding allowances hold only the enclosures' own widths.
@@ -145,6 +149,7 @@ class SuspectCheck {
                                                  std::size_t batch) const;
 
   double arithmetic_;
+  bool takes_baseline_;
   /// η by column.
   std::vector<double> allowances_;
   RowTerms terms_;

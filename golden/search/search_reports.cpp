@@ -45,9 +45,11 @@ std::string report_text(const SearchReport& report) {
                       ? "Break ties by a rule and declare it, as in --convention puct-ties:first."
                       : "Give more simulations and more positions, some of them late in the game.");
   }
-  return text + faults_text("excluded", report.excluded) +
-         faults_text("not excluded", report.not_excluded) +
-         faults_text("cannot show", report.without_effect);
+  text += faults_text("excluded", report.excluded) +
+          faults_text("not excluded", report.not_excluded) +
+          faults_text("cannot show", report.without_effect);
+  if (report.without_effect.empty()) return text;
+  return text + finding_text("", "In some form. The sign of a leaf needs --values other than 0.");
 }
 
 std::string report_json(const SearchReport& report) {

@@ -91,10 +91,12 @@ void MeanTest::add_to(Column& column, const double* values, std::size_t count) c
   const double clip = stake + 0.875;
   std::array<double, products> fractions = column.fractions;
   double error_sum = 0;
+  double square_sum = 0;
   for (std::size_t row = 0; row < count; ++row) {
     const double error = values[row * columns_.size()] - mean;
     error_sum += error;
     double scaled = error * per_spread;
+    square_sum += scaled * scaled;
     const bool outlier = !(std::abs(scaled) <= ordinary_error);
     if (outlier) [[unlikely]] {
       if (!std::isfinite(error)) continue;  // the sum keeps the record
@@ -118,6 +120,12 @@ void MeanTest::add_to(Column& column, const double* values, std::size_t count) c
   normalise(fractions, column.exponents);
   column.fractions = fractions;
   column.error_sum += error_sum;
+  column.square_sum += square_sum;
+}
+
+double MeanTest::scatter(const Column& column) const {
+  const double sum = column.error_sum / spread(column.hypothesis);
+  return std::max(column.square_sum - sum * sum / static_cast<double>(rows_), 0.0);
 }
 
 MeanTestResult MeanTest::result() const {
@@ -154,6 +162,11 @@ MeanTestResult MeanTest::result() const {
   }
   const Column& worst = columns_[result.worst];
   result.observed_mean = worst.hypothesis.mean + worst.error_sum / rows;
+  result.observed_spread = std::sqrt(scatter(worst) / rows);
+  result.shows_shift = std::ranges::any_of(columns_, [&](const Column& column) {
+    const double shift = std::abs(column.error_sum) - rows * column.hypothesis.rounding;
+    return !(shift <= 4.5 * std::sqrt(scatter(column)) * spread(column.hypothesis));
+  });
   return result;
 }
 

@@ -32,6 +32,10 @@ struct MeanTestResult {
   /// After FAIL, the column with the most evidence of bias; otherwise, that furthest from a PASS.
   std::size_t worst = 0;
   double observed_mean = 0;
+  /// The worst column's sample deviation, as a multiple of the claimed one with its rounding.
+  double observed_spread = 0;
+  /// Whether any column's mean error is beyond rounding by over 4.5 of its own standard errors.
+  bool shows_shift = false;
   /// After INCONCLUSIVE, an estimate of the further rows that a verdict needs.
   double more_rows = 0;
 };
@@ -65,12 +69,16 @@ class MeanTest {
   struct Column {
     Hypothesis hypothesis;
     double error_sum = 0;
+    /// Of the errors, each divided by σ + 2η.
+    double square_sum = 0;
     /// A product is its fraction times 2 to its exponent, so no logarithm is taken per row.
     std::array<double, products> fractions;
     std::array<double, products> exponents{};
   };
 
   void add_to(Column& column, const double* values, std::size_t count) const;
+  /// The sum of squares about the column's own mean, in units of (σ + 2η)².
+  [[nodiscard]] double scatter(const Column& column) const;
   /// The ln F at which one product alone gives FAIL.
   [[nodiscard]] double fail_level() const;
   [[nodiscard]] double rows_for_verdict() const;

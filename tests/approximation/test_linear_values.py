@@ -216,6 +216,13 @@ class LinearTest(ProgramTest):
         ]:
             self.assertEqual(self.run_json(*asked, self.write("f.csv", text))["results"], clean)
 
+    def test_features_that_depend_on_each_other_up_to_rounding_are_pointed_out(self):
+        def notices(features):
+            return self.run_program("linear", "loop", "--features", features).stderr
+
+        self.assertIn("nearly depend", notices("1,0.33333334;2,0.6666667;3,1"))
+        self.assertNotIn("nearly depend", notices("1,1/3;2,2/3;3,1"))
+
     def test_refusals(self):
         for text, message in [
             ("state,a\n1,1\n2,1\n", "no features for '3'"),

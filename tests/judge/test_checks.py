@@ -118,6 +118,32 @@ class Checks(ProgramTest):
         golden.write_text(json.dumps(content))
         self.assertEqual(self.run_json("check", golden, rows, "--estimator", "return"), honest)
 
+    def test_a_baseline_that_was_not_declared_does_not_fail(self):
+        rows, rule = self.folder / "rows.csv", ("--estimator", "reinforce")
+        self.run_program("sample", "probe", *rule, "--baseline", 30, "--rows", 20000, "--out", rows)
+        self.assertTrue(self.run_json("check", "probe", rows, *rule, status=3)["needs_baseline"])
+        header, *lines = rows.read_text().split()
+        shifted = [",".join(str(float(x) + 5) for x in line.split(",")) for line in lines]
+        rows.write_text("\n".join([header, *shifted]))
+        self.run_program("check", "probe", rows, *rule, status=1)
+
+    def test_equal_rows_point_to_the_seed(self):
+        rows = self.write("rows.csv", "0\n" + "1.2345\n" * 600)
+        result = self.run_program("check", "loop", rows, "--estimator", "return", status=1)
+        self.assertIn("seed", result.stdout)
+
+    def test_a_policy_that_changes_with_the_steps_left_is_not_guessed(self):
+        # Waiting twice and then cashing in pays 5; waiting throughout pays 3.
+        header = "state,action,next_state,probability,reward,terminated\n"
+        model = self.write("m.csv", header + "s,wait,s,1,1,0\ns,cash,s,1,3,1\n")
+        golden, rows = self.folder / "g.json", self.write("rows.csv", "s\n" + "5.000000\n" * 500)
+        question = ("--gamma", 1, "--policy", "optimal", "--out", golden)
+        self.run_program("golden", model, "--horizon", 3, *question)
+        result = self.run_program("check", golden, rows, "--estimator", "return", status=2)
+        self.assertIn("steps left", result.stderr)
+        self.run_program("golden", model, "--horizon", 1, *question)
+        self.run_program("check", golden, rows, "--estimator", "return", status=1)
+
     def test_selfcheck(self):
         checks = self.run_json("selfcheck")["checks"]
         failed = {check["subject"] for check in checks if check["verdict"] != "pass"}

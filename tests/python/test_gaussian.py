@@ -26,7 +26,7 @@ def test_rows_are_judged():
 
 
 def test_mistakes_are_refused():
-    with pytest.raises(rloracle.InputError, match=r"expected \(samples, 4\)"):
+    with pytest.raises(rloracle.InputError, match="expected 4, for mean:0"):
         rloracle.check_gaussian("bandit", np.zeros((100, 2)))
     with pytest.raises(TypeError, match="sigma"):
         rloracle.gaussian("bandit", sigma=2)

@@ -157,7 +157,8 @@ Model subject_argument(const Arguments& arguments) {
 Model subject_or_probe(const Arguments& arguments, std::string_view probe) {
   if (arguments.model) return *arguments.model;
   Notices notices;
-  Model model = load_subject(*arguments.text("MODEL"), probe, notices);
+  Model model = load_subject(*arguments.text("MODEL"), probe, notices,
+                             arguments.has("--estimator") && !arguments.has("--policy"));
   if (const auto start = arguments.text("--start"))
     model.start = read_start(*start, model.mdp, notices);
   print_notices(notices);

@@ -101,6 +101,24 @@ std::vector<SheetEntry> linear_settings(const LinearInputs& inputs, const Axis& 
   return settings;
 }
 
+/// Features that depend on each other only up to rounding give weights that nearly cancel.
+void note_cancelling_weights(const LinearQuestion& question, const LinearValues& truth) {
+  Rational terms;
+  Rational values;
+  for (std::size_t state = 0; state < truth.v.size(); ++state) {
+    values = std::max(values, truth.v[state].magnitude());
+    for (std::size_t j = 0; j < question.features[state].size(); ++j) {
+      terms = std::max<Rational>(
+          terms, abs(question.features[state][j]) * truth.projection.weights[j].magnitude());
+    }
+  }
+  if (values == 0 || terms < 100'000 * values) return;
+  Notices notices = {
+      "the features nearly depend on each other, so the weights are huge and no learner in floats "
+      "will reach them; if rounding is the cause, drop a feature or write fractions"};
+  print_notices(notices);
+}
+
 Sheet linear_truth(const Arguments& arguments) {
   refuse_options(arguments, {"--row-steps", "--convention"}, "a command without rows");
   const LinearInputs inputs(arguments);
@@ -111,6 +129,7 @@ Sheet linear_truth(const Arguments& arguments) {
   }
   const Mdp& mdp = inputs.subject->mdp();
   const LinearValues truth = linear_values(mdp, inputs.question);
+  note_cancelling_weights(inputs.question, truth);
   const Axis features{"feature", inputs.names};
   const Axis states = state_axis(mdp);
   Sheet sheet{
