@@ -119,7 +119,7 @@ void Conduct::require_use_of_seed(std::span<const Run> controls) const {
   for (const auto& [pairs, alike] : counts) {
     double log_chance = 0;
     for (const Index pair : pairs) log_chance += std::log(chances_[pair]);
-    const double log_bound = alike * log_runs - std::lgamma(alike + 1) + (alike - 1) * log_chance;
+    const double log_bound = alike * log_runs - log_gamma(alike + 1) + (alike - 1) * log_chance;
     if (alike == 1 || log_bound + log_runs > -log_of_beyond_chance) continue;
     throw InputError(fmt::format(
         "the learner ignores its seed: {} of {} runs with different seeds took the same actions, "

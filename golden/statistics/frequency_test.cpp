@@ -15,7 +15,7 @@ double log_likelihood(double chance, double hits, double misses) {
 }
 
 double log_mixture_ratio(double chance, double hits, double misses) {
-  return std::lgamma(hits + 0.5) + std::lgamma(misses + 0.5) - std::lgamma(hits + misses + 1) -
+  return log_gamma(hits + 0.5) + log_gamma(misses + 0.5) - log_gamma(hits + misses + 1) -
          std::log(std::numbers::pi) - log_likelihood(chance, hits, misses);
 }
 
@@ -28,6 +28,11 @@ bool excludes_beyond(double chance, double tolerance, double beta, double hits, 
 }
 
 }  // namespace
+
+double log_gamma(double x) {
+  int sign = 0;
+  return lgamma_r(x, &sign);
+}
 
 double log_evidence_against(double chance, const Frequency& seen) {
   return log_mixture_ratio(chance, static_cast<double>(seen.hits),

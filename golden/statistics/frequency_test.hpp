@@ -21,6 +21,9 @@ struct Frequency {
   }
 };
 
+/// ln Γ(x). Threads cannot share std::lgamma, which writes its sign to a global.
+[[nodiscard]] double log_gamma(double x);
+
 /// ln M, where M is the likelihood of the trials under a Beta(1/2, 1/2) mixture of chances, over
 /// their likelihood under `chance`. If that is the true chance, M is a martingale that starts at 1,
 /// so it ever reaches 1/α with probability at most α (Ville's inequality).

@@ -13,6 +13,22 @@ namespace {
 /// Far below the least size of libcsv's buffer.
 constexpr std::size_t short_cell = 16;
 
+struct CsvCall {
+  CsvRecords* records;
+  bool out_of_memory = false;
+};
+
+/// Keeps std::bad_alloc from unwinding through libcsv, which is C.
+template <class Callback>
+void guard(void* data, Callback callback) {
+  CsvCall& call = *static_cast<CsvCall*>(data);
+  try {
+    callback(call.records);
+  } catch (const std::bad_alloc&) {
+    call.out_of_memory = true;
+  }
+}
+
 }  // namespace
 
 CsvRecords::CsvRecords(char delimiter, std::size_t first_line)
@@ -29,9 +45,17 @@ void CsvRecords::feed(std::string_view piece) {
   characters_.resize(bounds_.back() + csv_get_buffer_size(parser_.get()) + piece.size() +
                      short_cell);
   any_quote_ = any_quote_ || piece.find('"') != piece.npos;
-  const bool split = piece.empty() ? csv_fini(parser_.get(), end_cell, end_row, this) == 0
-                                   : csv_parse(parser_.get(), piece.data(), piece.size(), end_cell,
-                                               end_row, this) == piece.size();
+  CsvCall call{this};
+  const auto on_cell = [](void* text, std::size_t size, void* data) {
+    guard(data, [&](CsvRecords* self) { end_cell(text, size, self); });
+  };
+  const auto on_row = [](int terminator, void* data) {
+    guard(data, [&](CsvRecords* self) { end_row(terminator, self); });
+  };
+  const bool split = piece.empty() ? csv_fini(parser_.get(), on_cell, on_row, &call) == 0
+                                   : csv_parse(parser_.get(), piece.data(), piece.size(), on_cell,
+                                               on_row, &call) == piece.size();
+  if (call.out_of_memory || csv_error(parser_.get()) == CSV_ENOMEM) throw std::bad_alloc();
   if (!split) {
     problem_ = R"(a quotation mark is unmatched; quote the whole cell and double the marks in it)";
   } else if (csv_get_buffer_size(parser_.get()) > max_cell_bytes) {

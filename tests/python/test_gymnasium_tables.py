@@ -50,6 +50,14 @@ def test_termination_start_and_time_limit_are_taken():
     assert [rloracle.solve(lake, gamma=1, policy="optimal", horizon=h).J for h in (5, 6)] == [0, 1]
 
 
+def test_indices_count_from_the_start_of_each_space():
+    env = gymnasium.Env()
+    env.observation_space = gymnasium.spaces.Discrete(2, start=-1)
+    env.action_space = gymnasium.spaces.Discrete(1, start=5)
+    env.P = {-1: {5: [(1.0, 0, 2.0, False)]}, 0: {5: [(1.0, 0, 6.0, True)]}}
+    assert rloracle.solve(env, gamma=0.5, policy="uniform").v.tolist() == [5, 6]
+
+
 @pytest.mark.parametrize(
     "make, message",
     [

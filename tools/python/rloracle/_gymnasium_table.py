@@ -70,12 +70,15 @@ def _rows(bare: Any) -> PairRows:
     if not outcomes or any(len(outcome) != 4 for outcome in outcomes):
         raise InputError("P[state][action] must list (probability, next state, reward, terminated)")
     probabilities, next_states, rewards, terminated = zip(*outcomes, strict=True)
+    # A Discrete space need not begin at 0. Indices count from its start, as in RecordLog.
+    first_state = int(getattr(bare.observation_space, "start", 0))
+    first_action = int(getattr(bare.action_space, "start", 0))
     return PairRows(
         (int(bare.observation_space.n), int(bare.action_space.n)),
-        indices([pair[0] for pair in pairs], "the states of P"),
-        indices([pair[1] for pair in pairs], "the actions of P"),
+        indices([pair[0] for pair in pairs], "the states of P") - first_state,
+        indices([pair[1] for pair in pairs], "the actions of P") - first_action,
         np.cumsum([0, *(len(pair[2]) for pair in pairs)]),
-        indices(next_states, "the next states of P"),
+        indices(next_states, "the next states of P") - first_state,
         _column(probabilities, "the probabilities of P"),
         _column(rewards, "the rewards of P"),
         True,
