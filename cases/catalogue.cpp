@@ -110,6 +110,12 @@ Rational setting_value(const CaseParameter& parameter, std::string_view text) {
                                  parameter.whole ? "whole " : "", to_text(parameter.least),
                                  to_text(parameter.most), quoted_text(text)));
   }
+  // A parameter enters every outcome, and a golden file can name one.
+  constexpr std::size_t most_parameter_digits = 100;
+  if (std::max(abs(numerator(*value)), denominator(*value)) > power_of_ten(most_parameter_digits)) {
+    throw LimitError(fmt::format("{} takes at most {} digits, not {}", parameter.name,
+                                 most_parameter_digits, quoted_text(text)));
+  }
   return *value;
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "rloracle/claims/claims.hpp"
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/io/table_reader.hpp"
 
 namespace rloracle {
@@ -78,6 +79,7 @@ void append_claims(InputFile file, const std::optional<std::string>& folder,
 bool is_about_action(const Claim& claim) { return folded(claim.quantity) == "optimalaction"; }
 
 std::vector<Claim> read_claims(const std::string& path, Notices& notices) {
+  const NumberAllowance allowance;
   std::vector<Claim> claims;
   append_claims(InputFile(path), std::filesystem::path(path).parent_path().string(), claims,
                 notices);

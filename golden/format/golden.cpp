@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/core/offered.hpp"
 #include "rloracle/format/layout.hpp"
 #include "rloracle/format/stated_values.hpp"
@@ -22,6 +23,16 @@ std::vector<std::string> strings_of(const std::vector<JsonValue>& items) {
 
 void require_known_format(const JsonValue& root) {
   const std::optional<JsonValue> format = root.find("format");
+  if (format && format->string() == "rloracle-method") {
+    root.fail(
+        "this is a method's data, which holds no proof; to confirm it, write it again with the "
+        "command named under \"method\", and compare");
+  }
+  if (format && format->string() == "rloracle-vectors") {
+    root.fail(
+        "these are test vectors, which hold no proof; `rloracle vectors --check` judges your "
+        "results for them");
+  }
   if (!format || format->string() != golden_format_name) {
     root.fail("this is not a golden file; `rloracle golden` writes one");
   }
@@ -152,6 +163,7 @@ void read_certificate(const JsonValue& json, Golden& golden) {
 }  // namespace
 
 Golden golden_from_json(const JsonValue& root) {
+  const NumberAllowance allowance;
   require_known_format(root);
   Golden golden;
   golden.model.mdp = read_stored_model(root.at("model"));

@@ -1,5 +1,6 @@
 #include "rloracle/format/solution_json.hpp"
 
+#include "rloracle/core/model_size.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/format/number_columns.hpp"
 
@@ -67,6 +68,9 @@ void write_values(JsonWriter& json, const Mdp& mdp, Shape shape, const Enclosure
 }
 
 void write_solution(JsonWriter& json, const Mdp& mdp, const Solution& solution) {
+  for (const auto& entry : solution.values) {
+    if (info(entry.first).shape == Shape::by_pair) require_few_gaps(mdp);
+  }
   json.key("states").array(mdp.states().names());
   json.key("actions").array(mdp.actions().names());
   if (solution.digits) json.member("digits", *solution.digits);

@@ -1,1 +1,1 @@
-rloracle_library(generate USES core io cases format values solve moments)
+rloracle_library(generate USES core io cases format values solve moments verify)

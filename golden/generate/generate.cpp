@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/model_size.hpp"
 #include "rloracle/core/rounded_inputs.hpp"
 #include "rloracle/format/layout.hpp"
 #include "rloracle/format/solution_json.hpp"
@@ -11,6 +12,7 @@
 #include "rloracle/io/model_json.hpp"
 #include "rloracle/moments/moments.hpp"
 #include "rloracle/solve/solve.hpp"
+#include "rloracle/verify/verify.hpp"
 
 namespace rloracle {
 namespace {
@@ -120,6 +122,31 @@ void write_visit_tables(JsonWriter& json, const Mdp& mdp, const Question& questi
   }
 }
 
+void require_readable_size(double bytes) {
+  if (bytes <= static_cast<double>(max_json_bytes)) return;
+  throw LimitError(
+      fmt::format("the golden file would pass {} MiB, which is the most that verify reads; ask for "
+                  "fewer quantities with --show, or for fewer --digits",
+                  max_json_bytes >> 20));
+}
+
+/// Passes text on while the whole stays short enough to be read back.
+class ReadableSink final : public Sink {
+ public:
+  explicit ReadableSink(Sink& target) : target_(target) {}
+  void finish() { flush(); }
+
+ private:
+  void drain(std::string& buffer) override {
+    require_readable_size(bytes_ += static_cast<double>(buffer.size()));
+    target_.write(buffer);
+    buffer.clear();
+  }
+
+  Sink& target_;
+  double bytes_ = 0;
+};
+
 /// A file that the verifier would refuse is not written.
 void require_verifiable(const Mdp& mdp, const Question& question) {
   if (question.digits > max_golden_digits) {
@@ -131,8 +158,83 @@ void require_verifiable(const Mdp& mdp, const Question& question) {
                     "leave it out, or write the numbers as fractions",
                     *part));
   }
+  double digits = 0;
+  for (const Quantity quantity : question.quantities) {
+    const Shape shape = info(quantity).shape;
+    if (shape == Shape::by_pair) require_few_gaps(mdp);
+    digits += 2.0 * static_cast<double>(question.digits.value_or(0)) *
+              (shape == Shape::by_pair    ? mdp.pair_count()
+               : shape == Shape::by_state ? mdp.state_count()
+                                          : 1);
+  }
+  require_readable_size(digits);
   if (question.horizon == 0) throw InputError("a golden file needs a horizon of at least 1");
   if (question.horizon) require_short_recursion(mdp, question);
+}
+
+void write_file(Sink& sink, const Model& model, const Question& question,
+                const CertifiedSolution& certified, const std::optional<CaseRecipe>& recipe) {
+  const Mdp& mdp = model.mdp;
+  ReadableSink readable(sink);
+  JsonWriter json(readable);
+  json.begin_object().member("format", golden_format_name).member("version", golden_version);
+  write_question(json, mdp, question);
+  write_solution(json, mdp, certified.solution);
+  const bool has_moments = write_moments(json, mdp, question);
+  json.key("certificate").begin_object();
+  for (const auto& [name, texts] : certified.lists) {
+    json.key(name).begin_array();
+    for (const std::string& text : texts) json.plain_string(text);
+    json.end_array();
+  }
+  if (has_moments && question.policy) write_visit_tables(json, mdp, question);
+  json.end_object();
+  if (model.probe) write_json(json.key("probe"), mdp, *model.probe);
+  write_stored_model(json.key("model"), mdp, recipe);
+  json.end_object();
+  readable.finish();
+}
+
+/// The verifier's other limits concern formulas and very long numbers, and cannot be foreseen. So a
+/// file with those is verified before it is written; the rest are spared the time.
+bool may_meet_a_limit(const Mdp& mdp, const Question& question,
+                      const CertifiedSolution& certified) {
+  constexpr std::size_t long_input_words = 64;
+  constexpr std::size_t long_answer_words = 4096;
+  const auto is_long = [](const Rational& x) {
+    return mpz_size(mpq_numref(raw(x))) + mpz_size(mpq_denref(raw(x))) > long_input_words;
+  };
+  if (is_long(question.discount) || std::ranges::any_of(mdp.rewards().values(), is_long) ||
+      std::ranges::any_of(mdp.probabilities().values(), is_long) ||
+      (question.start && std::ranges::any_of(*question.start, is_long)) ||
+      (question.policy && std::ranges::any_of(question.policy->pool().values(), is_long)) ||
+      (has_formulas(mdp, question) && mdp.outcome_count() <= most_stored_case_outcomes)) {
+    return true;
+  }
+  for (const auto& [name, texts] : certified.lists) {
+    for (const std::string& text : texts) {
+      if (text.size() > 20 * long_answer_words) return true;
+      if (question.digits && text.size() > 100 && text.find('/') != text.npos) return true;
+    }
+  }
+  for (const auto& [quantity, values] : certified.solution.values) {
+    for (const Scale& scale : values.scales()) {
+      if (mpz_size(raw(scale.denominator)) > long_answer_words) return true;
+    }
+  }
+  return false;
+}
+
+void require_accepted(const std::string& text) {
+  std::string reason;
+  try {
+    const Verification verification = verify(parse_golden(text, "the draft"));
+    if (verification.passed()) return;
+    reason = verification.objection->entry + ": " + verification.objection->reason;
+  } catch (const Error& error) {
+    reason = error.what();
+  }
+  throw LimitError("the golden file is not written, since verify would refuse it: " + reason);
 }
 
 }  // namespace
@@ -157,23 +259,14 @@ std::optional<long> write_golden(Sink& sink, const Model& model, const Question&
   const CertifiedSolution certified = solve_with_certificate(mdp, question);
   question.digits = certified.solution.digits;
   require_verifiable(mdp, question);
-
-  JsonWriter json(sink);
-  json.begin_object().member("format", golden_format_name).member("version", golden_version);
-  write_question(json, mdp, question);
-  write_solution(json, mdp, certified.solution);
-  const bool has_moments = write_moments(json, mdp, question);
-  json.key("certificate").begin_object();
-  for (const auto& [name, texts] : certified.lists) {
-    json.key(name).begin_array();
-    for (const std::string& text : texts) json.plain_string(text);
-    json.end_array();
+  if (!may_meet_a_limit(mdp, question, certified)) {
+    write_file(sink, model, question, certified, recipe);
+    return question.digits;
   }
-  if (has_moments && question.policy) write_visit_tables(json, mdp, question);
-  json.end_object();
-  if (model.probe) write_json(json.key("probe"), mdp, *model.probe);
-  write_stored_model(json.key("model"), mdp, recipe);
-  json.end_object();
+  Sink draft;
+  write_file(draft, model, question, certified, recipe);
+  require_accepted(draft.text());
+  sink.write(draft.text());
   return question.digits;
 }
 

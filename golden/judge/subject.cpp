@@ -15,9 +15,10 @@
 namespace rloracle {
 namespace {
 
+/// Or any other file of ours, which the reader of golden files then names.
 bool is_golden(const JsonValue& json) {
   const std::optional<JsonValue> format = json.is_object() ? json.find("format") : std::nullopt;
-  return format && format->is_string() && format->string() == golden_format_name;
+  return format && format->is_string() && format->string().starts_with("rloracle");
 }
 
 Policy stated_policy(const Golden& golden) {

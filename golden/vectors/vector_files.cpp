@@ -8,6 +8,7 @@
 
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/labels.hpp"
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/io/json_value.hpp"
 #include "rloracle/judge/findings.hpp"
 
@@ -227,6 +228,7 @@ FunctionReport judge_results(const std::string& path, const std::vector<std::str
   const auto outputs = located(file, [&] { return chosen_outputs(*set.rule, options); });
 
   const JsonValue results = file.at("results");
+  const NumberAllowance allowance;
   std::vector<std::string> ids;
   std::vector<Answer> answers;
   for (const TestVector& vector : set.vectors) {

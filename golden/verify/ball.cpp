@@ -1,5 +1,7 @@
 #include "rloracle/verify/ball.hpp"
 
+#include "rloracle/core/errors.hpp"
+
 namespace rloracle::verifier {
 namespace {
 
@@ -18,6 +20,16 @@ void expand(Ball& x, const Integer& factor) {
   multiply(x.denominator, raw(factor));
 }
 
+/// Many long denominators without a common factor would make one sum take quadratic time.
+void require_few_denominators(const Ball& sum, const Ball& term, const Integer& new_factor) {
+  constexpr std::size_t long_sum_words = 1 << 14;
+  const std::size_t words = mpz_size(raw(sum.denominator));
+  if (words > long_sum_words && words > 8 * mpz_size(raw(term.denominator)) &&
+      mpz_size(raw(new_factor)) > 4) {
+    throw LimitError("one sum joins so many long denominators that it passes 300,000 digits");
+  }
+}
+
 void accumulate(Ball& sum, const Ball& term, int sign) {
   if (term.is_zero()) return;
   thread_local Integer factor;
@@ -29,6 +41,7 @@ void accumulate(Ball& sum, const Ball& term, int sign) {
     mpz_gcd(raw(shared), raw(sum.denominator), raw(term.denominator));
     mpz_divexact(raw(factor), raw(sum.denominator), raw(shared));
     mpz_divexact(raw(shared), raw(term.denominator), raw(shared));
+    require_few_denominators(sum, term, shared);
     expand(sum, shared);
   }
   (sign > 0 ? mpz_addmul : mpz_submul)(raw(sum.middle), raw(term.middle), raw(factor));

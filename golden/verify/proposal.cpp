@@ -15,11 +15,28 @@ std::size_t words_of(const Ball& x) {
   return mpz_size(raw(x.middle)) + mpz_size(raw(x.denominator));
 }
 
+/// With digits a wrong entry does not end the proof, and every outcome would pay for a long gcd.
+void require_shared_denominator(const Mdp& mdp, const Proposal& proposal) {
+  constexpr double most_work = 1e9;
+  Integer common = 1;
+  std::size_t longest = 0;
+  for (const Ball& x : proposal.x) {
+    if (mpz_size(raw(x.denominator)) <= 4 || x.denominator == common) continue;
+    common = lcm(common, x.denominator);
+    longest = std::max(longest, mpz_size(raw(x.denominator)));
+    const auto excess = static_cast<double>(mpz_size(raw(common)) - longest);
+    if (excess > 64 && excess * excess * static_cast<double>(mdp.outcome_count()) > most_work) {
+      throw LimitError(proposal.name + ": its long denominators differ too much; write decimals");
+    }
+  }
+}
+
 }  // namespace
 
 Proposal certified(const Golden& golden, const std::string& name) {
   Proposal proposal{"certificate." + name, {}};
   for (const StatedNumber& x : golden.certificate.at(name)) proposal.x.push_back(Ball::of(x));
+  if (golden.question.digits) require_shared_denominator(golden.model.mdp, proposal);
   return proposal;
 }
 

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 #include <numeric>
 #include <tuple>
 
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/model_size.hpp"
 #include "rloracle/core/number_text.hpp"
 
 namespace rloracle {
@@ -41,27 +43,40 @@ class OutcomeMerger {
   void start_pair(std::size_t first) {
     first_ = first;
     earlier_.clear();
+    crowded_.clear();
   }
 
   void append(const Outcome& outcome, std::vector<Outcome>& merged) {
     Index& latest = latest_[outcome.next_state];
-    for (Index k = latest; k != none && k >= first_; k = earlier_[k - first_]) {
+    const auto add_to = [&](Index k) {
+      merged[k].probability = sums_.add(merged[k].probability, outcome.probability);
+    };
+    int listed = 0;
+    for (Index k = latest; k != none && k >= first_; k = earlier_[k - first_], ++listed) {
       if (merged[k].reward == outcome.reward && merged[k].terminated == outcome.terminated) {
-        merged[k].probability = sums_.add(merged[k].probability, outcome.probability);
-        return;
+        return add_to(k);
       }
     }
+    const auto place = static_cast<Index>(merged.size());
+    if (listed == longest_list) {
+      const auto [known, fresh] =
+          crowded_.try_emplace({outcome.next_state, outcome.reward, outcome.terminated}, place);
+      if (!fresh) return add_to(known->second);
+    }
     earlier_.push_back(latest);
-    latest = static_cast<Index>(merged.size());
+    if (listed < longest_list) latest = place;
     merged.push_back(outcome);
   }
 
  private:
   static constexpr Index none = std::numeric_limits<Index>::max();
+  static constexpr int longest_list = 8;
 
   PooledSums sums_;
   std::vector<Index> latest_;   // by next state: its last outcome
   std::vector<Index> earlier_;  // by outcome of this pair: the one before it with its next state
+  /// The outcomes that found their next state's list full, as a bandit's many rewards do.
+  std::map<std::tuple<Index, Index, bool>, Index> crowded_;
   std::size_t first_ = 0;
 };
 
@@ -180,9 +195,11 @@ Mdp MdpBuilder::build() && {
   mdp.rewards_ = keep_used(rewards, mdp.outcomes_, &Outcome::reward);
   if (probabilities.is_exact()) {
     mdp.probabilities_ = keep_used(probabilities, mdp.outcomes_, &Outcome::probability);
+    require_short_fractions(mdp);
     require_unit_sums(mdp);
   } else {
     mdp.round_probabilities(probabilities, stand_in_bits, RoundedPool::kept);
+    require_short_fractions(mdp);
   }
   return mdp;
 }

@@ -9,9 +9,12 @@
 
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/labels.hpp"
+#include "rloracle/core/number_allowance.hpp"
 
 namespace rloracle {
 namespace {
+
+constexpr std::size_t most_written_digits = 250'000;
 
 std::string_view take_digits(std::string_view& text) {
   const auto end = std::ranges::find_if(text, [](char c) { return c < '0' || c > '9'; });
@@ -53,6 +56,11 @@ std::optional<Rational> parse_decimal(std::string_view text) {
     exponent += downward ? -size : size;
   }
   if (!text.empty()) return std::nullopt;
+  if (digits.size() > most_written_digits) {
+    throw LimitError(fmt::format("a number has {} digits, and the limit is {}; round it",
+                                 digits.size(), most_written_digits));
+  }
+  NumberAllowance::spend(static_cast<double>(std::ssize(digits) + std::abs(exponent)));
 
   Rational result;
   mpz_set_str(mpq_numref(raw(result)), digits.c_str(), 10);

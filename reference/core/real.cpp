@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/core/real_node.hpp"
 
@@ -52,7 +53,9 @@ std::optional<Rational> rational_power(Rational base, const Rational& exponent) 
   for (mpz_ptr part : {mpq_numref(raw(base)), mpq_denref(raw(base))}) {
     if (mpz_root(part, part, degree) == 0) return std::nullopt;
   }
-  require_short_fraction(abs(numerator(exponent)) * (fraction_bits(base) - 1));
+  const Integer bits = abs(numerator(exponent)) * (fraction_bits(base) - 1);
+  require_short_fraction(bits);
+  NumberAllowance::spend(0.3 * static_cast<double>(bits));
   return power(base, static_cast<long>(numerator(exponent)));
 }
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/core/real_node.hpp"
 
 namespace rloracle {
@@ -55,6 +56,9 @@ class Evaluator {
   explicit Evaluator(long precision) : precision_(precision) {}
 
   FloatInterval compute(const Real::Node& node) {
+    if (node.operation >= RealOperation::raise) {  // takes as long as reading so many digits
+      NumberAllowance::spend(static_cast<double>(precision_ * precision_) / 1000);
+    }
     const auto binary = [&](decltype(&mpfr_add) function) {
       return over_corners(function, part(node.operands[0]), part(node.operands[1]), precision_);
     };

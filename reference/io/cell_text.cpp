@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/locale/utf.hpp>
 #include <fmt/compile.h>
 #include <utf8proc.h>
 
@@ -67,13 +68,15 @@ std::optional<std::string> respelt_integer(std::string_view text) {
   return value && denominator(*value) == 1 ? std::optional(to_text(*value)) : std::nullopt;
 }
 
-/// In Unicode's composed form, so that an accent is the same however it was typed.
-std::string composed(std::string_view text) {
+/// Text that is not UTF-8 stays as it is.
+std::string normalised(std::string_view text, utf8proc_option_t form) {
   if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return std::string(text);
-  const std::string source(text);
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> result(
-      utf8proc_NFC(reinterpret_cast<const utf8proc_uint8_t*>(source.c_str())), std::free);
-  return result ? reinterpret_cast<const char*>(result.get()) : source;
+  utf8proc_uint8_t* mapped = nullptr;
+  const utf8proc_ssize_t size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
+                   &mapped, static_cast<utf8proc_option_t>(form | UTF8PROC_STABLE));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(mapped, std::free);
+  return size < 0 ? std::string(text) : std::string(mapped, mapped + size);
 }
 
 bool needs_apostrophe(std::string_view label) {
@@ -113,6 +116,16 @@ std::string_view trimmed(std::string_view text) {
   }
   return text;
 }
+
+bool is_utf8(std::string_view text) {
+  namespace utf = boost::locale::utf;
+  for (auto place = text.begin(); place != text.end();) {
+    if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(place, text.end()))) return false;
+  }
+  return true;
+}
+
+std::string composed(std::string_view text) { return normalised(text, UTF8PROC_COMPOSE); }
 
 std::string folded(std::string_view name) {
   std::string result;
@@ -213,12 +226,18 @@ std::string label_cell(std::string_view label) {
   return fmt::format("{}{}", needs_apostrophe(label) ? "'" : "", label);
 }
 
+std::optional<Index> find_accented(const Labels& labels, std::string_view label) {
+  if (const auto found = labels.find(label)) return found;
+  if (const auto found = labels.find(composed(label))) return found;
+  return labels.find(normalised(label, UTF8PROC_DECOMPOSE));
+}
+
 std::optional<Index> find_label(const Labels& labels, std::string_view cell) {
   if (!cell.starts_with('\'')) {
     if (const auto found = labels.find(cell)) return found;
   }
   const std::string label = cell_label(cell);
-  if (const auto found = labels.find(label)) return found;
+  if (const auto found = find_accented(labels, label)) return found;
   return labels.find(label + ".0");
 }
 

@@ -29,6 +29,11 @@ class DoubleText {
 /// Without the spaces around it, no-break ones included.
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 
+[[nodiscard]] bool is_utf8(std::string_view text);
+
+/// In Unicode's composed form, so that an accent is the same however it was typed.
+[[nodiscard]] std::string composed(std::string_view text);
+
 /// In lower case, without spaces, '-' and '_': the form in which names are compared.
 [[nodiscard]] std::string folded(std::string_view name);
 
@@ -58,6 +63,9 @@ struct PlainNumber {
 /// The cell for a label: the label, after an apostrophe if a spreadsheet would take it for a
 /// formula or cell_label would change it.
 [[nodiscard]] std::string label_cell(std::string_view label);
+
+/// The label itself, or else the one that differs only in how its accents are composed.
+[[nodiscard]] std::optional<Index> find_accented(const Labels& labels, std::string_view label);
 
 /// The label that the cell names, in whichever spelling.
 [[nodiscard]] std::optional<Index> find_label(const Labels& labels, std::string_view cell);

@@ -1,10 +1,13 @@
 #include "rloracle/io/feature_table.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/model_size.hpp"
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/io/table_reader.hpp"
 
@@ -35,15 +38,19 @@ std::vector<std::size_t> feature_columns(const TableReader& table, std::size_t s
                                          std::optional<std::size_t> actions, Notices& notices) {
   const std::vector<std::string>& names = table.header().names;
   std::vector<std::size_t> columns;
+  std::set<std::string> seen;
   for (std::size_t k = 0; k < names.size(); ++k) {
     if (k == states || k == actions || names[k].empty()) continue;
     if ((k < states && is_index_name(names[k])) ||
         (is_remark_name(names[k]) && !try_parse_number(plain_number(table.cell(k)).text))) {
       notices.push_back(fmt::format("{}: the column {} is not taken as a feature",
                                     table.file().name(), quoted_text(names[k])));
-    } else if (names_states(names[k]) || std::ranges::count(names, names[k]) > 1) {
+    } else if (names_states(names[k]) || !seen.insert(cell_label(names[k])).second) {
       fail_at(table.file().name(), table.header().line,
               fmt::format("the column {} is there twice; rename one", quoted_text(names[k])));
+    } else if (!is_utf8(names[k])) {
+      fail_at(table.file().name(), table.header().line,
+              "the header is not UTF-8; save the file as CSV in UTF-8");
     } else {
       columns.push_back(k);
     }
@@ -59,14 +66,17 @@ std::vector<std::size_t> feature_columns(const TableReader& table, std::size_t s
 
 FeatureTable read_features(const std::string& path, const Mdp& mdp, bool by_action,
                            Notices& notices) {
+  const NumberAllowance allowance;
   TableReader table(InputFile(path), HeaderTest{names_states, 1});
   const std::size_t states = state_column(table);
   const auto actions = by_action ? std::optional(action_column(table)) : std::nullopt;
   const std::size_t width = by_action ? mdp.actions().size() : 1;
+  require_few_features(mdp.state_count() * width, 1);
   FeatureTable features{.rows = std::vector<std::vector<Rational>>(mdp.state_count() * width)};
   std::vector<std::size_t> columns;
   while (table.next()) {
     if (columns.empty()) columns = feature_columns(table, states, actions, notices);
+    require_few_features(features.rows.size(), columns.size());
     std::vector<Rational>& row =
         features.rows[table.label(states, mdp.states(), "state") * width +
                       (actions ? table.label(*actions, mdp.actions(), "action") : 0)];

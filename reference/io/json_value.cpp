@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/io/cell_text.hpp"
 #include "rloracle/io/json_document.hpp"
@@ -47,7 +48,9 @@ double JsonValue::nearest_double() const {
   const std::string_view written = document_->text(require(Kind::number));
   double result = 0;
   const auto status = std::from_chars(written.data(), written.data() + written.size(), result);
-  return status.ec == std::errc{} ? result : to_double(rational());
+  if (status.ec == std::errc{}) return result;
+  const std::optional<double> extreme = beyond_doubles(written);
+  return extreme ? *extreme : to_double(rational());
 }
 
 long JsonValue::count(long least, long most) const {

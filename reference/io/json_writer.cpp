@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/io/cell_text.hpp"
@@ -82,10 +83,17 @@ void JsonWriter::write_string(std::string_view text) {
   std::size_t written = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
-    if (byte >= 0x20 && byte != '"' && byte != '\\' && byte != 0x7f) continue;
-    sink_.write(text.substr(written, i - written));
+    if (byte >= 0x20 && byte < 0x7f && byte != '"' && byte != '\\') continue;
+    const std::size_t start = i;
+    utf8proc_int32_t code = 0;
+    const utf8proc_ssize_t length = utf8proc_iterate(
+        reinterpret_cast<const utf8proc_uint8_t*>(&text[i]), std::ssize(text.substr(i)), &code);
+    if (length > 0) i += length - 1;
+    if (length > 0 && code >= 0xa0) continue;  // past the second block of control codes
+    sink_.write(text.substr(written, start - written));
+    // A byte that is not UTF-8, as in a file's name, becomes the replacement character.
     sink_.write(byte == '"' || byte == '\\' ? std::string{'\\', text[i]}
-                                            : fmt::format("\\u{:04x}", byte));
+                                            : fmt::format("\\u{:04x}", length > 0 ? code : 0xfffd));
     written = i + 1;
   }
   sink_.write(text.substr(written));

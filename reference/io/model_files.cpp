@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include <boost/locale/utf.hpp>
 #include <fmt/format.h>
 
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/io/csv_writer.hpp"
 #include "rloracle/io/drafts.hpp"
@@ -15,14 +15,6 @@
 
 namespace rloracle {
 namespace {
-
-bool is_utf8(std::string_view text) {
-  namespace utf = boost::locale::utf;
-  for (auto place = text.begin(); place != text.end();) {
-    if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(place, text.end()))) return false;
-  }
-  return true;
-}
 
 /// Numbers the labels of a model's table, however each is spelt.
 class CellLabels {
@@ -133,6 +125,7 @@ Mdp read_model_table(InputFile file, Notices& notices) {
 }  // namespace
 
 Model read_model(const std::string& path, Notices& notices) {
+  const NumberAllowance allowance;
   InputFile file(path);
   Model model = file.holds_json() ? model_from_json(JsonValue::read(std::move(file)), notices)
                                   : Model{read_model_table(std::move(file), notices)};
@@ -142,6 +135,7 @@ Model read_model(const std::string& path, Notices& notices) {
 }
 
 Policy read_policy(const std::string& path, const Mdp& mdp, Notices& notices) {
+  const NumberAllowance allowance;
   InputFile file(path);
   if (file.holds_json()) return policy_from_json(JsonValue::read(std::move(file)), mdp, notices);
   enum : std::size_t { state, action, probability, logit };
@@ -167,6 +161,7 @@ Policy read_policy(const std::string& path, const Mdp& mdp, Notices& notices) {
 }
 
 StateDistribution read_start(const std::string& path, const Mdp& mdp, Notices& notices) {
+  const NumberAllowance allowance;
   InputFile file(path);
   if (file.holds_json()) return start_from_json(JsonValue::read(std::move(file)), mdp, notices);
   enum : std::size_t { state, probability };

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "rloracle/core/model_size.hpp"
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/io/cell_text.hpp"
 #include "rloracle/io/drafts.hpp"
 #include "rloracle/io/formula_text.hpp"
@@ -12,21 +14,23 @@
 namespace rloracle {
 namespace {
 
-/// A string is its own label; the numbers 3 and 3.0 are both "3".
-std::string json_label(const JsonValue& json) {
+/// A string is its own label, with its accents composed unless `strict`; the numbers 3 and 3.0 are
+/// both "3".
+std::string json_label(const JsonValue& json, bool strict) {
   if (json.text().empty()) json.fail("a label cannot be empty");
-  return json.is_number() ? cell_label(json.text()) : std::string(json.text());
+  if (json.is_number()) return cell_label(json.text());
+  return strict ? std::string(json.text()) : composed(json.text());
 }
 
 Index known_label(const Labels& labels, std::string_view label, const JsonValue& place,
                   std::string_view kind) {
-  if (const auto found = labels.find(label)) return *found;
+  if (const auto found = find_accented(labels, label)) return *found;
   place.fail(unknown_label(labels, label, kind));
 }
 
 Index known_label(const Labels& labels, const JsonValue& json, std::string_view kind) {
   if (json.is_string()) return known_label(labels, json.string(), json, kind);
-  return known_label(labels, json_label(json), json, kind);
+  return known_label(labels, json_label(json, true), json, kind);
 }
 
 Index json_probability(DraftProbabilities& probabilities, const JsonValue& json) {
@@ -42,7 +46,8 @@ bool declare_labels(const JsonValue& model, std::string_view key, Labels& labels
   if (!list) return false;
   for (const JsonValue& item : list->items()) {
     const Index count = labels.size();
-    if (labels.intern(json_label(item)) != count) item.fail("this label is listed twice; keep one");
+    if (labels.intern(json_label(item, strict)) != count)
+      item.fail("this label is listed twice; keep one");
   }
   if (strict && !std::ranges::is_sorted(Labels(labels).order_integers())) {
     list->fail("integer labels must be in order");
@@ -97,9 +102,9 @@ class OutcomeReader {
     MdpBuilder& builder = draft_.builder;
     const auto state_index = [&](const JsonValue& json) {
       return states_declared_ ? known_label(builder.states, json, "state")
-                              : builder.states.intern(json_label(json));
+                              : builder.states.intern(json_label(json, strict_));
     };
-    const std::string name = action ? json_label(*action) : std::string(only_action);
+    const std::string name = action ? json_label(*action, strict_) : std::string(only_action);
     const auto read_reward = [&] { return builder.rewards.intern_real(real_in(reward)); };
     draft_.add(
         {state_index(state),
@@ -171,7 +176,9 @@ std::vector<std::vector<Rational>> json_features(const JsonValue& json, const Md
   for (const auto& [label, list] : json.members()) {
     if (list.size() == 0) list.fail("give at least one feature");
     if (length == 0) length = list.size();
+    require_few_features(features.size(), length);
     std::vector<Rational>& own = features[known_label(mdp.states(), label, list, "state")];
+    if (!own.empty()) list.fail("this state has features already; keep one list");
     for (const JsonValue& item : list.items(length)) own.push_back(item.rational());
   }
   for (Index state = 0; state < mdp.state_count(); ++state) {
@@ -196,6 +203,11 @@ GridLayout json_grid(const JsonValue& json, const Mdp& mdp) {
 }
 
 Model json_model(const JsonValue& json, Notices* notices) {
+  const NumberAllowance allowance;
+  if (const auto format = json.find("format"); format && format->is_string()) {
+    format->fail(fmt::format("this is a file of the format {}, and no model",
+                             quoted_text(format->string())));
+  }
   json.allow_only({"name", "description", "source", "discount", "states", "actions", "outcomes",
                    "start", "policies", "features", "grid", "probe"});
   Model model{OutcomeReader(json, notices).read(json.at("outcomes"))};

@@ -22,6 +22,15 @@ bool is_standard_output(const struct stat& file) {
          output.st_ino == file.st_ino;
 }
 
+/// A table keeps its labels as they are, so on a terminal their control codes are spelt out.
+std::string for_terminal(std::string_view text) {
+  std::string shown;
+  for (std::size_t end = 0; (end = text.find('\n')) != text.npos; text.remove_prefix(end + 1)) {
+    shown += printable(text.substr(0, end)) + '\n';
+  }
+  return shown + printable(text);
+}
+
 }  // namespace
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
@@ -59,6 +68,7 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::drain(std::string& buffer) {
+  if (isatty(fileno(file_)) != 0) buffer = for_terminal(buffer);
   if (std::fwrite(buffer.data(), 1, buffer.size(), file_) != buffer.size()) fail();
   buffer.clear();
 }

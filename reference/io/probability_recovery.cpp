@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "rloracle/core/model_size.hpp"
 #include "rloracle/core/number_text.hpp"
 
 namespace rloracle {
@@ -17,6 +18,7 @@ constexpr long rounded_digits = 6;
 constexpr long spreadsheet_digits = 9;
 /// No double needs more digits than this.
 constexpr long double_digits = 17;
+constexpr std::size_t short_distribution = 100;
 constexpr std::size_t most_remembered = 1 << 16;
 
 Rational float32_epsilon() { return power(2, -23); }
@@ -94,8 +96,9 @@ Index ProbabilityRecovery::add(const Rational& value, std::string_view text) {
   const long places = decimals - exponent;
   const bool spells_double = significant > double_digits && value > 0 && value <= 1 &&
                              2 * abs(to_rational(to_double(value)) - value) <= power(10, -places);
+  if (value < 1) printed_digits_ = std::max(printed_digits_, significant);
   return add({value, Origin::decimal, std::min(places, std::max(decimals, significant)), places,
-              spells_double});
+              spells_double, std::nullopt, significant});
 }
 
 Index ProbabilityRecovery::add(double value) { return add({to_rational(value), Origin::float64}); }
@@ -217,6 +220,38 @@ std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out_narrow
   return work_out(narrowed);
 }
 
+ProbabilityRecovery::Entry ProbabilityRecovery::with_zeros_restored(const Entry& entry) const {
+  const bool is_one = entry.value == 1;  // printed without a point, and rounded from below
+  if (!is_one && (entry.origin != Origin::decimal || entry.value == 0)) return entry;
+  if (entry.digits >= printed_digits_) return entry;
+  const long places = printed_digits_ + (is_one ? 0 : entry.places - entry.significant);
+  return {entry.value, Origin::decimal, printed_digits_, places};
+}
+
+std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out_printed(
+    std::span<const Index> entries) {
+  if (printed_digits_ < rounded_digits) return std::nullopt;
+  std::vector<Entry> restored;
+  bool from_float32 = true;
+  for (const Index i : entries) {
+    const Entry& entry = restored.emplace_back(with_zeros_restored(entries_[i]));
+    if (entry.value < 0 || entry.value > 2) return std::nullopt;
+    if (entry.value != 0 && entry.origin != Origin::decimal) return std::nullopt;
+    const Rational narrow = to_rational(static_cast<float>(to_double(entry.value)));
+    from_float32 = from_float32 && 2 * abs(narrow - entry.value) <= power(10, -entry.places);
+  }
+  const bool was_rounded_export = rounded_export_;
+  std::vector<Index> added;
+  for (Entry& entry : restored) added.push_back(add(std::move(entry)));
+  std::optional<Settled> settled = work_out(added);
+  if (!settled && from_float32) {
+    for (Index& i : added) i = add(static_cast<float>(to_double(entries_[i].value)));
+    settled = work_out(added);
+  }
+  rounded_export_ = was_rounded_export;
+  return settled;
+}
+
 bool ProbabilityRecovery::settle_short(std::span<Index> entries) {
   std::uint64_t top = 0;
   std::uint64_t bottom = 1;
@@ -246,8 +281,14 @@ std::optional<std::string> ProbabilityRecovery::settle(std::span<Index> entries)
   const std::string_view key(reinterpret_cast<const char*>(entries.data()), entries.size_bytes());
   auto place = known_.find(key);
   if (place == known_.end()) {
+    const auto value = [&](std::size_t k) -> auto& { return entries_[entries[k]].value; };
+    if (entries.size() > short_distribution &&
+        long_fraction_bits(entries.size(), value) > most_fraction_bits) {
+      return "would take more than 1 GiB over their common denominator; write them as decimals";
+    }
     std::optional<Settled> settled = work_out(entries);
     if (!settled) settled = work_out_narrowed(entries);
+    if (!settled) settled = work_out_printed(entries);
     if (!settled) return refusal(entries);
     if (known_.size() == most_remembered) known_.clear();
     place = known_.emplace(key, std::move(*settled)).first;

@@ -49,6 +49,8 @@ class ProbabilityRecovery {
     bool spells_double = false;
     /// What simplest_near found: many distributions share an entry.
     mutable std::optional<Rational> simplest;
+    /// Of a decimal: its digits from the first that is not 0.
+    long significant = 0;
   };
 
   /// An entry that stands as written wherever its distribution sums to 1, in short numbers.
@@ -75,12 +77,18 @@ class ProbabilityRecovery {
   [[nodiscard]] std::optional<Settled> work_out(std::span<const Index> entries);
   /// The same for doubles that were float32 before they were widened; empty for any others.
   [[nodiscard]] std::optional<Settled> work_out_narrowed(std::span<const Index> entries);
+  /// The same for text that printf rounded to a number of significant digits, and whose trailing
+  /// zeros it dropped.
+  [[nodiscard]] std::optional<Settled> work_out_printed(std::span<const Index> entries);
+  [[nodiscard]] Entry with_zeros_restored(const Entry& entry) const;
   [[nodiscard]] std::string refusal(std::span<const Index> entries) const;
   Index add(Entry entry);
 
   NumberPool& pool_;
   std::vector<Entry> entries_;
   std::vector<ShortEntry> short_entries_;
+  /// The most significant digits that a decimal has shown.
+  long printed_digits_ = 0;
   /// Every long decimal so far is a small fraction, rounded.
   bool rounded_export_ = true;
   /// By the bytes of the entries' numbers: big models repeat a few distributions.

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/io/table_reader.hpp"
 
 namespace rloracle {
@@ -17,12 +18,21 @@ std::vector<SampleColumn> column_readings(const Mdp& mdp, std::string_view cell)
   if (const auto state = find_label(mdp.states(), cell)) readings.push_back({*state});
   const std::string label = cell_label(cell);
   const std::string_view name = label;
-  for (std::size_t at = name.find(':'); at != name.npos; at = name.find(':', at + 1)) {
+  std::size_t tried = 0;  // so that a cell full of colons takes linear time
+  for (std::size_t at = name.find(':'); at != name.npos && (tried += at) <= 100 * name.size();
+       at = name.find(':', at + 1)) {
     const auto state = find_label(mdp.states(), name.substr(0, at));
     const auto action = state ? find_label(mdp.actions(), name.substr(at + 1)) : std::nullopt;
     if (action) readings.push_back({*state, action, mdp.find_pair(*state, *action)});
   }
   return readings;
+}
+
+/// Without case and spacing. Keeps '-', which may be a sign.
+std::string loose_form(std::string_view name) {
+  std::string signs(name);
+  std::ranges::replace(signs, '-', '~');
+  return folded(signs);
 }
 
 /// Reads column names; where none matches exactly, case and spacing do not matter.
@@ -34,23 +44,17 @@ class ColumnNames {
     std::vector<SampleColumn> exact = column_readings(mdp_, cell);
     if (!exact.empty() || is_index_name(cell)) return exact;
     if (by_form_.empty()) index();
-    const auto found = by_form_.find(form(cell));
+    const auto found = by_form_.find(loose_form(cell));
     return found == by_form_.end() ? exact : found->second;
   }
 
  private:
-  /// Keeps '-', which may be a sign.
-  static std::string form(std::string_view name) {
-    std::string signs(name);
-    std::ranges::replace(signs, '-', '~');
-    return folded(signs);
-  }
-
   void index() {
     for (Index state = 0; state < mdp_.state_count(); ++state) {
-      by_form_[form(mdp_.states()[state])].push_back({state});
+      by_form_[loose_form(mdp_.states()[state])].push_back({state});
       for (const Index pair : mdp_.pairs(state)) {
-        by_form_[form(pair_column_name(mdp_, pair))].push_back({state, mdp_.action_of(pair), pair});
+        by_form_[loose_form(pair_column_name(mdp_, pair))].push_back(
+            {state, mdp_.action_of(pair), pair});
       }
     }
   }
@@ -63,6 +67,7 @@ class ColumnNames {
 
 std::vector<ValueEntry> read_value_table(const std::string& path, const Mdp& mdp,
                                          Notices& notices) {
+  const NumberAllowance allowance;
   enum : std::size_t { state, action, value };
   TableReader table(InputFile(path), {{"state"}, {"action", Column::optional}, {"value"}}, notices);
   std::vector<ValueEntry> entries;
@@ -138,8 +143,19 @@ SampleRows::SampleRows(const std::string& path, const Mdp& mdp) {
 }
 
 SampleRows::SampleRows(const std::string& path, const std::vector<std::string>& names) {
-  const auto index_of = [&](std::string_view name) {
-    return Index(std::ranges::find(names, name) - names.begin());
+  const auto unknown = static_cast<Index>(names.size());
+  TextMap<Index> by_name;
+  TextMap<Index> by_form;
+  for (Index k = 0; k < names.size(); ++k) {
+    by_name.emplace(label_cell(names[k]), k);
+    by_name.emplace(names[k], k);
+    const auto [place, fresh] = by_form.emplace(loose_form(composed(names[k])), k);
+    if (!fresh) place->second = unknown;
+  }
+  const auto index_of = [&](std::string_view cell) {
+    if (const auto found = by_name.find(cell); found != by_name.end()) return found->second;
+    const auto found = by_form.find(loose_form(cell_label(cell)));
+    return found == by_form.end() ? unknown : found->second;
   };
   table_ = std::make_unique<TableReader>(
       InputFile(path),

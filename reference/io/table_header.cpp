@@ -13,6 +13,15 @@ namespace rloracle {
 namespace {
 
 constexpr std::size_t most_title_lines = 50;
+/// Of the header and the title together.
+constexpr std::size_t most_header_bytes = std::size_t{1} << 24;
+constexpr std::size_t most_header_cells = 1'000'000;
+
+[[noreturn]] void refuse_long_header(const InputFile& file) {
+  throw LimitError(fmt::format(
+      "{} has no header row that ends within the first {} MiB and {} cells; is it a table?",
+      file.name(), most_header_bytes >> 20, most_header_cells));
+}
 
 /// The cells of the row that starts at `offset`; none if it is blank or malformed.
 std::vector<std::string> row_at(InputFile& file, std::size_t offset, char delimiter) {
@@ -22,9 +31,11 @@ std::vector<std::string> row_at(InputFile& file, std::size_t offset, char delimi
     const std::string_view piece = file.block().substr(offset, 256);
     records.feed(piece);
     offset += piece.size();
+    if (offset > most_header_bytes) refuse_long_header(file);
   }
   std::vector<std::string> cells;
   if (records.rows().empty() || records.rows()[0].line != 1) return cells;
+  if (records.rows()[0].end_cell > most_header_cells) refuse_long_header(file);
   for (std::size_t k = 0; k < records.rows()[0].end_cell; ++k) cells.emplace_back(records.cell(k));
   return cells;
 }
@@ -35,7 +46,7 @@ std::size_t line_after(InputFile& file, std::size_t offset) {
     const std::string_view text = file.block();
     const std::size_t end = text.find_first_of("\r\n", offset);
     if (end != text.npos && end + 2 < text.size()) return end + (text.substr(end, 2) == "\r\n") + 1;
-    if (text.size() > max_row_bytes || !file.extend()) return text.npos;
+    if (text.size() > most_header_bytes || !file.extend()) return text.npos;
   }
 }
 
@@ -85,11 +96,15 @@ TableHeader find_header(InputFile& file, const HeaderTest& test) {
   std::size_t most_known = 0;
   bool certain = false;
   std::size_t offset = 0;
-  for (std::size_t line = 1; line <= most_title_lines && offset != std::string::npos; ++line) {
+  std::size_t cells = 0;
+  for (std::size_t line = 1;
+       line <= most_title_lines && offset < most_header_bytes / 2 && cells < most_header_cells / 2;
+       ++line) {
     // NumPy writes its header as a comment.
     const std::size_t start = offset + (file.block().substr(offset, 2) == "# " ? 2 : 0);
     for (const char delimiter : {',', ';', '\t', '|', ' '}) {
       std::vector<std::string> names = row_at(file, start, delimiter);
+      cells += names.size();
       std::size_t known = 0;
       bool all_known = true;
       bool remarks = false;

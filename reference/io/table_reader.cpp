@@ -9,6 +9,7 @@
 #include <fmt/ranges.h>
 
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/core/number_text.hpp"
 
 namespace rloracle {
@@ -203,7 +204,10 @@ double TableReader::real(std::size_t column) {
     if (!marks_[0].surely_decimal) marks_[0].surely_decimal = content.find('.') != content.npos;
     return value;
   }
-  return parse_double(plain_text(column), value) ? value : to_double(number(column));
+  const std::string plain = plain_text(column);
+  if (parse_double(plain, value)) return value;
+  const std::optional<double> extreme = beyond_doubles(plain);
+  return extreme ? *extreme : to_double(number(column));
 }
 
 void TableReader::fail(std::size_t column, std::string_view message) const {

@@ -19,9 +19,7 @@ void replace_unfinished(const char* old, const char* fresh) {
 }
 
 void remove_unfinished_and_end(int signal) {
-  for (const char* path : unfinished_paths) {
-    if (path != nullptr) unlink(path);
-  }
+  remove_unfinished();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -31,7 +29,14 @@ void remove_unfinished_and_end(int signal) {
 void note_unfinished(const std::string& path) { replace_unfinished(nullptr, path.c_str()); }
 void forget_unfinished(const std::string& path) { replace_unfinished(path.c_str(), nullptr); }
 
+void remove_unfinished() {
+  for (const char* path : unfinished_paths) {
+    if (path != nullptr) unlink(path);
+  }
+}
+
 void remove_unfinished_on_signals() {
+  std::signal(SIGXFSZ, SIG_IGN);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     // One that is ignored, as under nohup, stays so.
     if (std::signal(signal, remove_unfinished_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);

@@ -63,9 +63,8 @@ class DenseWork {
   /// All but the weights after many steps.
   [[nodiscard]] LinearValues answers() const {
     const WeightEquations& td = system_.td;
-    LinearValues result{
-        system_.weighting.enclosures(),    system_.v.enclosures(), td.matrix, td.side, fit(td),
-        fit(system_.least_squares).value()};
+    LinearValues result{system_.weighting.enclosures(), system_.v.enclosures(), td.matrix, td.side,
+                        fit(td)};
     Vector<Number> update = number_(td.side);
     add_multiple<Number>(update, -1, product(number_(td.matrix), weights_));
     result.expected_update = enclosures_of(update);
@@ -80,6 +79,7 @@ class DenseWork {
                                 ? fate_of(g, core, number_(*question_.step_size))
                                 : Fate::diverges;
     }
+    result.projection = fit(system_.least_squares).value();  // last, since a fate may be refused
     return result;
   }
 

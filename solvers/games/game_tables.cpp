@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/io/drafts.hpp"
 #include "rloracle/io/table_reader.hpp"
 
@@ -60,6 +61,7 @@ void note_line(std::size_t& first, const TableReader& table, std::string_view wh
 }  // namespace
 
 Policy read_game_policy(const std::string& path, Notices& notices) {
+  const NumberAllowance allowance;
   enum : std::size_t { position, move, probability };
   TableReader table(InputFile(path), {{"position"}, {"move"}, {"probability", Column::optional}},
                     notices);

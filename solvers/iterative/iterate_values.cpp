@@ -1,3 +1,4 @@
+#include "rloracle/core/model_size.hpp"
 #include "rloracle/core/progress.hpp"
 #include "rloracle/core/rounded_inputs.hpp"
 #include "rloracle/iterative/iterate.hpp"
@@ -34,7 +35,8 @@ class ValueIteration {
       const double size = sweeper.exact_growth() * double(sweeps_) * mdp_.state_count();
       // All sweeps together cost about as much as their count times the size of the last.
       const bool is_modest = size <= modest_size && size * double(sweeps_) <= 1e3 * modest_size;
-      if (question_.exact && size > size_that_fits_memory()) refuse_exact_answer();
+      const bool is_slow = size * double(sweeps_) > most_exact_step_bits;
+      if (question_.exact && (is_slow || size > size_that_fits_memory())) refuse_exact_answer();
       if (question_.exact || is_modest) {
         sweeper.start_exactly(initial_);
         return take_steps(sweeper, 0, std::nullopt);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "rloracle/linear/solve.hpp"
@@ -9,12 +12,16 @@ namespace rloracle {
 
 /// Each bit stands for about 20 more in q, in lowest terms and in text.
 [[nodiscard]] inline double size_that_fits_memory() {
-  return 8.0 / 20 * static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE));
+  rlimit allowed{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &allowed);
+  const rlim_t installed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE);
+  return 8.0 / 20 * static_cast<double>(std::min(installed, allowed.rlim_cur));
 }
 
 [[noreturn]] inline void refuse_exact_answer() {
   throw LimitError(
-      "the exact answer would not fit in memory; ask for proven digits with --digits N");
+      "the exact answer would not fit in memory, or would take too long; ask for proven digits "
+      "with --digits N");
 }
 
 }  // namespace rloracle

@@ -1,9 +1,11 @@
 #include "rloracle/solve/solve.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
+#include "rloracle/core/model_size.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/core/rounded_inputs.hpp"
 #include "rloracle/linear/solve.hpp"
@@ -36,6 +38,29 @@ Solution solve_to_digits(const Mdp& mdp, const Question& question, long digits) 
   }
 }
 
+void require_within_reach(const Mdp& mdp, const Question& question) {
+  constexpr double most_answer_digits = 1e9;
+  constexpr double most_horizon_work = 1e12;
+  require_short_fractions(mdp, question);
+  const auto digits = static_cast<double>(question.digits.value_or(default_digits));
+  const double entries = double(mdp.state_count()) + mdp.pair_count();
+  if (digits > 100 && digits * entries > most_answer_digits) {
+    throw LimitError(fmt::format("a model of this size allows {:.0f} digits; ask for fewer",
+                                 std::max(100.0, std::floor(most_answer_digits / entries))));
+  }
+  if (!question.horizon) return;
+  // The steps stop once the discount has put the rest below the last digit.
+  const double fading = -std::log10(to_double(question.discount));
+  auto steps = static_cast<double>(*question.horizon);
+  if (fading > 0) steps = std::min(steps, (digits + 20) / fading);
+  if (steps * double(mdp.outcome_count()) * std::max(1.0, digits / 100) > most_horizon_work) {
+    throw LimitError(
+        fmt::format("a horizon of {} steps would take hours on this model; give a shorter one or "
+                    "none, or ask for fewer digits",
+                    *question.horizon));
+  }
+}
+
 }  // namespace
 
 void require_well_formed(const Mdp& mdp, const Question& question) {
@@ -59,6 +84,7 @@ void require_well_formed(const Mdp& mdp, const Question& question) {
           fmt::format("{} depends on where episodes start; give --start", info(quantity).name));
     }
   }
+  require_within_reach(mdp, question);
 }
 
 Solution solve(const Mdp& mdp, const Question& question) {

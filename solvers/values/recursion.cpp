@@ -1,5 +1,6 @@
 #include "rloracle/values/recursion.hpp"
 
+#include "rloracle/core/model_size.hpp"
 #include "rloracle/core/progress.hpp"
 #include "rloracle/linear/solve.hpp"
 
@@ -30,7 +31,12 @@ void Recursion::advance(const Step& step) {
     bits += double(bit_length(centre_.scale(i).denominator) - 1);
   // Denominators grow by about the same factor in each step, once the first few are past.
   const double steps_to_come = taken_ < 16 ? 1 : double(steps_) / double(taken_);
-  if (bits * steps_to_come > size_limit_) throw TooLarge("the exact answer is too large");
+  // Past as many steps as there are states, the growth is that of cycles, and goes on.
+  const bool is_slow =
+      taken_ > std::max<std::size_t>(centre_.size(), 1024) &&
+      bits * steps_to_come * double(steps_) > std::min(most_exact_step_bits, 1e3 * size_limit_);
+  if (bits * steps_to_come > size_limit_ || is_slow)
+    throw TooLarge("the exact answer is too large");
 }
 
 void Recursion::run(const Step& step) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "rloracle/cli/inputs.hpp"
+#include "rloracle/core/model_size.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/io/input_file.hpp"
 #include "rloracle/io/model_files.hpp"
@@ -169,6 +170,7 @@ Subject::Subject(const Arguments& arguments) : Subject(arguments, default_probe(
 
 Subject::Subject(const Arguments& arguments, std::string_view probe)
     : arguments_(arguments), model_(subject_or_probe(arguments, probe)) {
+  require_few_gaps(mdp());
   model_.discount = discount_argument(arguments, model_);
 }
 

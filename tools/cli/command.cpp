@@ -44,7 +44,7 @@ std::optional<long> Arguments::count(const std::string& name, long least, long m
 void print_notices(Notices& notices) {
   for (const std::string& notice : notices) {
     notice_collector != nullptr ? notice_collector->push_back(notice)
-                                : fmt::print(stderr, "note: {}\n", notice);
+                                : fmt::print(stderr, "note: {}\n", printable(notice));
   }
   notices.clear();
 }

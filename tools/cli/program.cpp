@@ -1,10 +1,12 @@
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <optional>
 #include <system_error>
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
+#include <gmp.h>
 #include <unistd.h>
 
 #include "rloracle/cli/command.hpp"
@@ -15,6 +17,24 @@
 
 namespace rloracle::cli {
 namespace {
+
+constexpr const char* out_of_memory = "out of memory; ask for less, for instance with --digits";
+
+/// GMP allows no way back from a failed allocation, and by itself would abort.
+void* allocated_or_exit(void* block) {
+  if (block != nullptr) return block;
+  remove_unfinished();
+  std::fprintf(stderr, "error: %s\n", out_of_memory);  // NOLINT(modernize-use-std-print)
+  std::_Exit(static_cast<int>(Status::bad_input));
+}
+
+void exit_when_numbers_fill_memory() {
+  mp_set_memory_functions([](std::size_t size) { return allocated_or_exit(std::malloc(size)); },
+                          [](void* block, std::size_t, std::size_t size) {
+                            return allocated_or_exit(std::realloc(block, size));
+                          },
+                          nullptr);
+}
 
 void declare(CLI::App& app, const Parameter& parameter) {
   if (parameter.kind == Parameter::flag) {
@@ -54,6 +74,7 @@ class TerminalProgress {
 
 Status run_command(const Command& command, const Arguments& arguments) {
   remove_unfinished_on_signals();
+  exit_when_numbers_fill_memory();
   const std::optional<ThreadLimit> threads = thread_limit(arguments);
   std::optional<ProgressScope> progress;
   if (isatty(STDERR_FILENO) != 0) progress.emplace(TerminalProgress{});
@@ -90,11 +111,11 @@ Status run_program(const std::vector<Command>& commands, int argc, char** argv) 
   } catch (const CLI::ParseError& error) {
     problem = printable(error.what()) + "; see --help";
   } catch (const std::bad_alloc&) {
-    problem = "out of memory; ask for less, for instance with --digits";
+    problem = out_of_memory;
   } catch (const std::logic_error& error) {
     problem = fmt::format("a fault in rloracle, please report it: {}", error.what());
   } catch (const std::exception& error) {
-    problem = error.what();
+    problem = printable(error.what());
   }
   fmt::print(stderr, "error: {}\n", problem);
   return Status::bad_input;

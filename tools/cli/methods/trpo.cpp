@@ -2,6 +2,7 @@
 #include "rloracle/cli/methods/methods.hpp"
 #include "rloracle/cli/methods/policy_inputs.hpp"
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/io/named_policy.hpp"
 #include "rloracle/io/table_reader.hpp"
 #include "rloracle/judge/step_check.hpp"
@@ -17,6 +18,7 @@ std::vector<AdvantageSample> samples_argument(const Arguments& arguments, const 
   std::vector<AdvantageSample> samples;
   if (const std::string given = *arguments.text("--samples"); !lists_numbers(given)) {
     Notices notices;
+    const NumberAllowance allowance;
     TableReader table(InputFile(given), {{"state"}, {"action"}, {"advantage"}}, notices);
     while (table.next()) {
       const auto pair = mdp.find_pair(table.label(0, mdp.states(), "state"),
