@@ -121,8 +121,9 @@ Rational ProbabilityRecovery::tolerance(const Entry& entry) {
   if (entry.origin == Origin::fraction) return 0;
   if (entry.origin == Origin::float32) return float32_epsilon();
   if (entry.digits < rounded_digits) return float64_epsilon();
-  return std::max(power(10, -entry.places),
-                  prints_float32(entry.value) ? float32_epsilon() : float64_epsilon());
+  return std::max(power(10, -entry.places), !entry.padded && prints_float32(entry.value)
+                                                ? float32_epsilon()
+                                                : float64_epsilon());
 }
 
 /// The entry itself unless a simple fraction is near.
@@ -225,7 +226,11 @@ ProbabilityRecovery::Entry ProbabilityRecovery::with_zeros_restored(const Entry&
   if (!is_one && (entry.origin != Origin::decimal || entry.value == 0)) return entry;
   if (entry.digits >= printed_digits_) return entry;
   const long places = printed_digits_ + (is_one ? 0 : entry.places - entry.significant);
-  return {entry.value, Origin::decimal, printed_digits_, places};
+  return {.value = entry.value,
+          .origin = Origin::decimal,
+          .digits = printed_digits_,
+          .places = places,
+          .padded = true};
 }
 
 std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out_printed(

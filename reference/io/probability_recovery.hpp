@@ -51,6 +51,8 @@ class ProbabilityRecovery {
     mutable std::optional<Rational> simplest;
     /// Of a decimal: its digits from the first that is not 0.
     long significant = 0;
+    /// Its last digits are zeros that the text left out, which are no sign of a float32.
+    bool padded = false;
   };
 
   /// An entry that stands as written wherever its distribution sums to 1, in short numbers.

@@ -5,7 +5,9 @@
 // is still Gaussian, so Isserlis's theorem gives it from means and covariances that are kept to
 // first order in s and in t.
 
+#include <algorithm>
 #include <array>
+#include <iterator>
 #include <map>
 
 #include "rloracle/gaussian/algebra.hpp"
@@ -72,19 +74,64 @@ Trajectory::Trajectory(const Regulator& task, const std::vector<Score>& scores,
   }
 }
 
+/// A form times the variances D of z.
+Numbers spread_of(Numbers form, const Numbers& variances) {
+  for (std::size_t k = 0; k < form.size(); ++k) {
+    if (!form[k].is_zero()) form[k] *= variances[k];
+  }
+  return form;
+}
+
+/// What all pairs of steps share. Products of whole matrices spare most of the gcds.
+struct SharedProducts {
+  explicit SharedProducts(const Trajectory& path);
+
+  /// By form l: Dl.
+  Rows spreads;
+  /// By step and then by form: 2ADl.
+  std::vector<Rows> slopes;
+  /// Of the weights of two steps.
+  Rows covariances;
+};
+
+SharedProducts::SharedProducts(const Trajectory& path) {
+  const Numbers& d = path.variances;
+  for (const Numbers& form : path.forms) spreads.push_back(spread_of(form, d));
+  Rows doubled = zeros(spreads.size(), d.size());
+  add_scaled(doubled, 2, spreads);
+  // Cov(z'Az, z'Bz) sums A[k][j] B[k][j] times 4 d[k] d[j] over j < k, and half that for j = k.
+  Numbers factors;
+  for (std::size_t k = 1; k < d.size(); ++k) {
+    for (std::size_t j = 0; j <= k; ++j)
+      factors.push_back((j < k ? 4 : 2) * d[k] * (j == 0 ? Rational(1) : d[j]));
+  }
+  Rows entries;
+  Rows weighed;
+  for (const Rows& weight : path.weights) {
+    slopes.push_back(product(doubled, weight));
+    Numbers& lower = entries.emplace_back();
+    for (std::size_t k = 1; k < d.size(); ++k)
+      std::copy_n(weight[k].begin(), k + 1, std::back_inserter(lower));
+    weighed.push_back(spread_of(lower, factors));
+  }
+  covariances = product(weighed, transposed(entries));
+}
+
 /// The Gaussian of z, tilted by the weights of two steps.
 class Tilt {
  public:
-  Tilt(const Trajectory& path, std::size_t t, std::size_t u)
-      : path_(path), weights_{&path.weights[t], &path.weights[u]} {
+  Tilt(const Trajectory& path, const SharedProducts& shared, std::size_t t, std::size_t u)
+      : path_(path),
+        spreads_(shared.spreads),
+        slopes_{&shared.slopes[t], &shared.slopes[u]},
+        weights_{&path.weights[t], &path.weights[u]} {
     const Numbers& d = path.variances;
     const Rows& a = *weights_[0];
     const Rows& b = *weights_[1];
-    mass_ = {1, a[0][0], b[0][0], 0};
+    mass_ = {1, a[0][0], b[0][0], shared.covariances[t][u]};
     for (std::size_t k = 1; k < d.size(); ++k) {
       mass_[1] += d[k] * a[k][k];
       mass_[2] += d[k] * b[k][k];
-      mass_[3] += 2 * d[k] * (dot(spread(a[k]), b[k]) + 2 * a[k][0] * b[k][0]);
     }
     mass_[3] += mass_[1] * mass_[2];
   }
@@ -104,33 +151,24 @@ class Tilt {
   }
 
  private:
-  /// For a form l and the variances D: Dl, then g = 2ADl and Dg for each weight.
+  /// For a form: D times its slope under each weight.
   struct Pushed {
-    Numbers spread;
-    std::array<Numbers, 2> slope;
     std::array<Numbers, 2> spread_slope;
     Jet mean;
   };
 
-  [[nodiscard]] Numbers spread(Numbers form) const {
-    for (std::size_t k = 0; k < form.size(); ++k) {
-      if (!form[k].is_zero()) form[k] *= path_.variances[k];
-    }
-    return form;
+  [[nodiscard]] const Numbers& slope(std::size_t q, std::size_t form) const {
+    return (*slopes_[q])[form];
   }
 
   const Pushed& pushed(std::size_t form) {
     const auto [place, is_new] = pushed_.try_emplace(form);
     Pushed& l = place->second;
     if (!is_new) return l;
-    l.spread = spread(path_.forms[form]);
     l.mean[0] = path_.forms[form][0];
     for (std::size_t q = 0; q < 2; ++q) {
-      l.slope[q].resize(l.spread.size());
-      for (std::size_t k = 0; k < l.spread.size(); ++k)
-        add_multiple<Rational>(l.slope[q], 2 * l.spread[k], (*weights_[q])[k]);
-      l.spread_slope[q] = spread(l.slope[q]);
-      l.mean[1 + q] = l.slope[q][0];
+      l.spread_slope[q] = spread_of(slope(q, form), path_.variances);
+      l.mean[1 + q] = slope(q, form)[0];
       l.mean[3] += 2 * dot(l.spread_slope[q], (*weights_[1 - q])[0]);
     }
     return l;
@@ -141,15 +179,18 @@ class Tilt {
     const auto [place, is_new] = covariances_.try_emplace(std::minmax(first, second));
     if (is_new) {
       const Pushed& x = pushed(first);
-      const Pushed& y = pushed(second);
-      place->second = {dot(x.spread, path_.forms[second]), dot(x.spread, y.slope[0]),
-                       dot(x.spread, y.slope[1]),
-                       dot(x.spread_slope[0], y.slope[1]) + dot(x.spread_slope[1], y.slope[0])};
+      const Numbers& spread = spreads_[first];
+      place->second = {
+          dot(spread, path_.forms[second]), dot(spread, slope(0, second)),
+          dot(spread, slope(1, second)),
+          dot(x.spread_slope[0], slope(1, second)) + dot(x.spread_slope[1], slope(0, second))};
     }
     return place->second;
   }
 
   const Trajectory& path_;
+  const Rows& spreads_;
+  std::array<const Rows*, 2> slopes_;
   std::array<const Rows*, 2> weights_;
   Jet mass_;
   std::map<std::size_t, Pushed> pushed_;
@@ -171,12 +212,13 @@ Moments reinforce_moments(const Regulator& task, const Reinforce& rule) {
   const std::vector<Score> scores = scores_of(task, rule);
   const std::vector<Column> columns = columns_of(task, rule);
   const Trajectory path(task, scores, weights);
+  const SharedProducts shared(path);
 
   Numbers means(columns.size());
   Numbers squares(columns.size());
   for (std::size_t t = 0; t < weights.size(); ++t) {
     for (std::size_t u = t; u < weights.size(); ++u) {
-      Tilt tilt(path, t, u);
+      Tilt tilt(path, shared, t, u);
       for (std::size_t k = 0; k < columns.size(); ++k) {
         const Score& score = scores[columns[k].action];
         const Rational factor = columns[k].feature ? score.linear : score.square;

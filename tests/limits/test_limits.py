@@ -207,6 +207,10 @@ class GoldenFiles(Limits):
 
 
 class SamplingAndChecks(Limits):
+    @row("The discount")
+    def test_discount(self):
+        self.refused("at most 1000 digits", "plan loop --estimator reinforce --gamma 1e-1001")
+
     @row("`--rows`")
     def test_rows(self):
         self.refused("to 1000000000000", "sample loop --estimator return --rows 2e12")
@@ -294,7 +298,7 @@ class Methods(Limits):
     @row("`gaussian`: rows")
     def test_gaussian_rows(self):
         self.refused("at most 100 steps", "gaussian lqr --horizon 101 --sample 1")
-        self.refused("would take too long", "gaussian lqr --horizon 20 --plan")
+        self.refused("would take too long", "gaussian lqr --horizon 16 --plan")
 
     @row("[`a2c` and `ppo`]")
     def test_rollouts(self):

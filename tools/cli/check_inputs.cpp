@@ -172,6 +172,12 @@ Subject::Subject(const Arguments& arguments, std::string_view probe)
     : arguments_(arguments), model_(subject_or_probe(arguments, probe)) {
   require_few_gaps(mdp());
   model_.discount = discount_argument(arguments, model_);
+  // Exact moments raise it to powers, for right code and again for each fault.
+  constexpr std::size_t most_discount_digits = 1000;
+  if (denominator(*model_.discount) > power_of_ten(most_discount_digits)) {
+    throw LimitError(fmt::format("here the discount may have at most {} digits; round it",
+                                 most_discount_digits));
+  }
 }
 
 Policy Subject::or_optimal(const std::optional<Policy>& policy) const {
