@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import check_tables
 import environment_table
+import feature_table
 import package_table
 import solver_tables
 from models import FAMILIES
@@ -25,6 +26,7 @@ TABLES: dict[str, Callable[[argparse.Namespace], None]] = {
     "mean-test": check_tables.mean_test,
     "arrays": package_table.arrays,
     "environment": environment_table.environment,
+    "features": feature_table.features,
 }
 
 
@@ -34,10 +36,11 @@ def main() -> None:
     parser.add_argument("--families", nargs="+", choices=FAMILIES, help="in place of each row's")
     parser.add_argument("--sizes", nargs="+", type=int, help="in place of each row's, 10 or more")
     parser.add_argument("--timeout", type=float, default=30, help="seconds for a peer's solve")
+    parser.add_argument("--only", default="", help="the features whose names contain this")
     options = parser.parse_args()
     if min(options.sizes or [10]) < 10 or options.timeout <= 0:
         parser.error("sizes must be at least 10, and the time-out positive")
-    print_machine()
+    print_machine(with_peers=options.rows != ["features"])
     try:
         for name in options.rows:
             TABLES[name](options)

@@ -50,15 +50,15 @@ class Timing:
     values: list[str] = field(repr=False)
 
 
-def model_file(family: str, size: int) -> Path:
+def model_file(family: str, size: int, seed: int = SEED) -> Path:
     """Written once for each version of the generator."""
     version = hashlib.sha256(Path(models.__file__).read_bytes()).hexdigest()[:8]
-    path = WORK / "models" / f"{family}-{size}-{version}.csv"
+    path = WORK / "models" / f"{family}-{size}-{seed}-{version}.csv"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(".partial")
         with partial.open("w") as file:
-            models.write_model(file, family, size, SEED)
+            models.write_model(file, family, size, seed)
         partial.rename(path)
     return path
 

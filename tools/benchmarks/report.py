@@ -25,11 +25,12 @@ def start_table(title: str, columns: list[str]) -> None:
     print("|---" * len(columns) + "|")
 
 
-def print_machine() -> None:
+def print_machine(with_peers: bool) -> None:
     found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 1e9
     system = platform.freedesktop_os_release()["PRETTY_NAME"]
     packages = [line.split("==")[0] for line in (HERE / "requirements.txt").read_text().split()]
+    packages = packages if with_peers else ["numpy"]
     print(
         f"{found[1] if found else platform.machine()}, {len(os.sched_getaffinity(0))} cores, "
         f"{memory:.0f} GB, {system}. Python {platform.python_version()} with "
