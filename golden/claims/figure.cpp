@@ -82,19 +82,26 @@ ClaimVerdict PrintedFigure::verdict_at(const Rational& truth) const {
 }
 
 std::vector<Rational> PrintedFigure::turning_points() const {
-  std::vector<Rational> points = {value_};
+  std::vector<Rational> points;
+  points.reserve(10);
+  points.push_back(value_);
   if (side_ != 0) return points;
-  for (const Rational& distance : {unit_ / 2, unit_, float_error_}) {
-    points.insert(points.end(), {value_ - distance, value_ + distance});
+  const Rational half_unit = unit_ / 2;
+  for (const Rational* distance : {&half_unit, &unit_, &float_error_}) {
+    if (distance->is_zero()) continue;
+    points.push_back(value_ - *distance);
+    points.push_back(value_ + *distance);
   }
   points.emplace_back(0);
   return points;
 }
 
 ClaimVerdict PrintedFigure::verdict(const Enclosure& truth) const {
+  if (truth.is_exact()) return verdict_at(truth.lower);
   // The verdict is constant between turning points, so one member of each stretch speaks for it.
   std::vector<Rational> points = turning_points();
   std::erase_if(points, [&](const Rational& point) { return !truth.contains(point); });
+  if (points.empty()) return verdict_at(truth.lower);
   points.insert(points.end(), {truth.lower, truth.upper});
   std::ranges::sort(points);
   const ClaimVerdict first = verdict_at(points[0]);

@@ -9,7 +9,6 @@
 #include "rloracle/claims/best_probability.hpp"
 #include "rloracle/claims/exact_runs.hpp"
 #include "rloracle/claims/policy_change.hpp"
-#include "rloracle/claims/policy_count.hpp"
 #include "rloracle/claims/single_update.hpp"
 #include "rloracle/core/accuracy.hpp"
 #include "rloracle/core/errors.hpp"
@@ -76,15 +75,15 @@ class Inquiry {
          {"best_J", &Inquiry::best_objective},
          {"td_weight", &Inquiry::td_weight}}};
     const std::string wanted = folded(claim_.quantity);
-    std::vector<std::string> known = {"optimal_action"};
     for (const QuantityInfo& entry : quantities) {
       if (folded(entry.name) == wanted) return solved(entry);
-      known.emplace_back(entry.name);
     }
     for (const auto& [name, method] : others) {
       if (folded(name) == wanted) return {(this->*method)()};
-      known.emplace_back(name);
     }
+    std::vector<std::string_view> known = {"optimal_action"};
+    for (const QuantityInfo& entry : quantities) known.push_back(entry.name);
+    for (const auto& other : others) known.push_back(other.first);
     throw InputError(fmt::format("{} is not a quantity of a model; choose from {}",
                                  quoted_text(claim_.quantity), fmt::join(known, ", ")));
   }
@@ -210,7 +209,7 @@ class Inquiry {
     const Solution& solution = solution_for(entry.quantity, policy(), sweeps, in_place);
     ClaimTruth truth{solution.values.at(entry.quantity)[place]};
     using enum Quantity;
-    const std::set alike_for_all_optima = {v, q, advantage, objective, gain, bias};
+    static const std::set alike_for_all_optima = {v, q, advantage, objective, gain, bias};
     if (solution.control && !alike_for_all_optima.contains(entry.quantity)) {
       const std::vector<bool>& optimal = solution.control->optimal;
       for (Index other = 0; other < mdp_.pair_count() && !truth.depends_on_ties; ++other) {

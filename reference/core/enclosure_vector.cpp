@@ -123,7 +123,8 @@ Enclosure EnclosureVector::operator[](Index i) const {
   Rational middle;
   assign_reduced(middle, numerator(i), shared.denominator, shared.primes);
   if (shared.radius == 0) return middle;
-  return Enclosure(middle).widened(fraction(shared.radius, shared.denominator));
+  const Rational radius = fraction(shared.radius, shared.denominator);
+  return {middle - radius, middle + radius};
 }
 
 std::vector<Rational> EnclosureVector::midpoints() const {
@@ -160,10 +161,17 @@ std::vector<Enclosure> EnclosureVector::enclosures() const {
   std::vector<Rational> radii;
   radii.reserve(scales_.size());
   for (const Scale& shared : scales_) radii.push_back(fraction(shared.radius, shared.denominator));
-  const std::vector<Rational> middles = midpoints();
-  std::vector<Enclosure> result(middles.begin(), middles.end());
+  std::vector<Rational> middles = midpoints();
+  std::vector<Enclosure> result;
+  result.reserve(size());
   for (Index i = 0; i < size(); ++i) {
-    if (scale(i).radius != 0) result[i] = result[i].widened(radii[scale_index(i)]);
+    const Rational& radius = radii[scale_index(i)];
+    Rational lower = middles[i];
+    if (!radius.is_zero()) {
+      lower -= radius;
+      middles[i] += radius;
+    }
+    result.emplace_back(std::move(lower), std::move(middles[i]));
   }
   return result;
 }

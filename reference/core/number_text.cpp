@@ -68,10 +68,20 @@ std::optional<Rational> parse_decimal(std::string_view text) {
   return exponent == 0 ? result : result * power(10, exponent);
 }
 
-Integer rounded(const Rational& x, Rounding rounding) {
-  if (rounding == Rounding::down) return round_down(x);
-  if (rounding == Rounding::up) return round_up(x);
-  return x.sign() * round_down(abs(x) + fraction(1, 2));
+/// x times 10^exponent, as a whole number. Nearest sends a tie away from 0.
+Integer rounded(const Rational& x, long exponent, Rounding rounding) {
+  Integer top = power_of_ten(std::max(exponent, 0L));
+  mpz_mul(raw(top), raw(top), mpq_numref(raw(x)));
+  Integer bottom = power_of_ten(std::max(-exponent, 0L));
+  mpz_mul(raw(bottom), raw(bottom), mpq_denref(raw(x)));
+  if (rounding == Rounding::nearest) {
+    top <<= 1;
+    x.sign() < 0 ? top -= bottom : top += bottom;
+    mpz_tdiv_q(raw(top), raw(top), raw(bottom <<= 1));
+  } else {
+    (rounding == Rounding::down ? mpz_fdiv_q : mpz_cdiv_q)(raw(top), raw(top), raw(bottom));
+  }
+  return top;
 }
 
 }  // namespace
@@ -112,7 +122,7 @@ std::string scaled_decimal(mpz_srcptr scaled, std::size_t places) {
 }
 
 std::string to_decimal(const Rational& x, std::size_t places, Rounding rounding) {
-  return scaled_decimal(raw(rounded(x * power_of_ten(places), rounding)), places);
+  return scaled_decimal(raw(rounded(x, static_cast<long>(places), rounding)), places);
 }
 
 std::string to_significant(const Rational& x, std::size_t digits) {
@@ -123,7 +133,7 @@ std::string to_significant(const Rational& x, std::size_t digits) {
   long exponent = std::lround(static_cast<double>(magnitude_bits(x)) * std::log10(2.0)) - 2;
   Integer scaled;
   for (;; ++exponent) {
-    scaled = rounded(x * power(10, count - 1 - exponent), Rounding::nearest);
+    scaled = rounded(x, count - 1 - exponent, Rounding::nearest);
     if (abs(scaled) < too_long) break;
   }
   if (exponent >= -5 && exponent < count) return scaled_decimal(raw(scaled), count - 1 - exponent);

@@ -18,10 +18,11 @@ Rational fraction(const Integer& numerator, const Integer& denominator) {
 }
 
 Rational power(const Rational& base, long exponent) {
-  if (exponent < 0) return power(fraction(denominator(base), numerator(base)), -exponent);
+  if (exponent < 0 && base.is_zero()) throw DomainError("division by zero");
   Rational result;
-  mpz_pow_ui(mpq_numref(raw(result)), mpq_numref(raw(base)), exponent);
-  mpz_pow_ui(mpq_denref(raw(result)), mpq_denref(raw(base)), exponent);
+  mpz_pow_ui(mpq_numref(raw(result)), mpq_numref(raw(base)), std::abs(exponent));
+  mpz_pow_ui(mpq_denref(raw(result)), mpq_denref(raw(base)), std::abs(exponent));
+  if (exponent < 0) mpq_inv(raw(result), raw(result));
   return result;
 }
 
@@ -37,7 +38,11 @@ Integer round_down(const Rational& x) {
   return result;
 }
 
-Integer round_up(const Rational& x) { return -round_down(-x); }
+Integer round_up(const Rational& x) {
+  Integer result;
+  mpz_cdiv_q(raw(result), mpq_numref(raw(x)), mpq_denref(raw(x)));
+  return result;
+}
 
 long magnitude_bits(const Rational& x) {
   return bit_length(mpq_numref(raw(x))) - bit_length(mpq_denref(raw(x))) + 1;

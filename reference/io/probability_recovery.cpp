@@ -1,7 +1,9 @@
 #include "rloracle/io/probability_recovery.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <cstdlib>
 #include <numeric>
 #include <utility>
 
@@ -24,10 +26,52 @@ constexpr std::size_t most_remembered = 1 << 16;
 Rational float32_epsilon() { return power(2, -23); }
 Rational float64_epsilon() { return power(2, -52); }
 
+/// A sum of fractions whose denominators mostly divide one another, with one gcd at the end.
+class RunningSum {
+ public:
+  void add(const Rational& x) {
+    const mpz_srcptr below = mpq_denref(raw(x));
+    if (mpz_divisible_p(raw(bottom_), below) == 0) {
+      mpz_gcd(raw(factor_), raw(bottom_), below);
+      mpz_divexact(raw(factor_), below, raw(factor_));
+      top_ *= factor_;
+      bottom_ *= factor_;
+    }
+    mpz_divexact(raw(factor_), raw(bottom_), below);
+    mpz_addmul(raw(top_), raw(factor_), mpq_numref(raw(x)));
+  }
+  [[nodiscard]] Rational total() const { return fraction(top_, bottom_); }
+
+ private:
+  Integer top_;
+  Integer bottom_ = 1;
+  Integer factor_;
+};
+
 Rational total_of(const std::vector<Rational>& values) {
-  Rational total;
-  for (const Rational& value : values) total += value;
-  return total;
+  RunningSum sum;
+  for (const Rational& value : values) sum.add(value);
+  return sum.total();
+}
+
+/// The number that a finite float prints as.
+template <class Float>
+Rational printed_value(Float x) {
+  std::array<char, 32> text{};
+  char* end = std::to_chars(text.data(), &text.back(), x, std::chars_format::scientific).ptr;
+  const char* mark = std::find(text.data(), end, 'e');
+  long exponent = std::strtol(mark + 1, nullptr, 10) + 1;
+  long digits = 0;
+  for (const char c : std::string_view(text.data(), mark)) {
+    if (c < '0') continue;
+    digits = 10 * digits + (c - '0');
+    --exponent;
+  }
+  Rational result(x < 0 ? -digits : digits);
+  if (exponent > 0) return result * power_of_ten(exponent);
+  mpz_ui_pow_ui(mpq_denref(raw(result)), 10, -exponent);
+  mpq_canonicalize(raw(result));
+  return result;
 }
 
 /// Whether the number is how a float32 prints, by itself or widened to a double.
@@ -35,7 +79,7 @@ bool prints_float32(const Rational& value) {
   const double wide = to_double(value);
   if (wide > 2) return false;
   const auto narrow = static_cast<float>(wide);
-  return narrow == wide || parse_number(fmt::format("{}", narrow)) == value;
+  return narrow == wide || printed_value(narrow) == value;
 }
 
 /// False only if no fraction with a denominator up to `most` is within `reach` of x, for x from 0
@@ -160,9 +204,8 @@ std::optional<Rational> ProbabilityRecovery::rounded_fraction(const Entry& entry
 Rational ProbabilityRecovery::shortest_decimal(const Entry& entry) {
   if (entry.origin < Origin::float32) return entry.value;
   const double wide = to_double(entry.value);
-  return parse_number(entry.origin == Origin::float64
-                          ? fmt::format("{}", wide)
-                          : fmt::format("{}", static_cast<float>(wide)));
+  return entry.origin == Origin::float64 ? printed_value(wide)
+                                         : printed_value(static_cast<float>(wide));
 }
 
 std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out(
@@ -175,13 +218,14 @@ std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out(
   };
   bool from_floats = false;
   bool spelt_doubles = true;
-  Rational total;
+  RunningSum sum;
   for (const Index i : entries) {
     if (entries_[i].value < 0) return std::nullopt;
     from_floats = from_floats || entries_[i].origin >= Origin::float32;
     spelt_doubles = spelt_doubles && (entries_[i].spells_double || entries_[i].value == 0);
-    total += entries_[i].value;
+    sum.add(entries_[i].value);
   }
+  const Rational total = sum.total();
 
   Settled settled{{}, Change::recovered};
   if (total == 1 && !from_floats && !spelt_doubles) {
@@ -191,17 +235,24 @@ std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out(
   } else if (total > 2) {
     return std::nullopt;
   } else if (!sums_to_one(simplest_near) && !(from_floats && sums_to_one(shortest_decimal))) {
-    Rational slack;
-    for (const Index i : entries) slack += tolerance(entries_[i]);
-    if (total == 0 || abs(total - 1) > slack) return std::nullopt;
-    sums_to_one([&](const Entry& x) { return x.value / total; });
+    RunningSum slack;
+    for (const Index i : entries) slack.add(tolerance(entries_[i]));
+    if (total == 0 || abs(total - 1) > slack.total()) return std::nullopt;
+    for (std::size_t k = 0; k < entries.size(); ++k) {
+      mpq_div(raw(values[k]), raw(entries_[entries[k]].value), raw(total));
+    }
     settled.change = Change::rescaled;
   }
 
+  // Dividing by the sum changes the largest entry most.
+  const bool is_rescaled = settled.change == Change::rescaled;
+  const Index largest = std::ranges::max(entries, [&](Index i, Index j) {
+    return is_rescaled && entries_[i].value < entries_[j].value;
+  });
   bool changed = false;
   for (std::size_t k = 0; k < entries.size(); ++k) {
     settled.pooled.push_back(pool_.intern(values[k]));
-    if (values[k] == entries_[entries[k]].value) continue;
+    if ((is_rescaled && entries[k] != largest) || values[k] == entries_[entries[k]].value) continue;
     changed = true;
     largest_change_ = std::max(largest_change_, abs(values[k] - entries_[entries[k]].value));
   }

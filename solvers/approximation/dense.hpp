@@ -85,6 +85,9 @@ template <class Number>
   return result;
 }
 
+/// Fractions go through integers, so that only the results cost a gcd.
+[[nodiscard]] Matrix<Rational> product(const Matrix<Rational>& a, const Matrix<Rational>& b);
+
 template <class Number>
 [[nodiscard]] Matrix<Number> transposed(const Matrix<Number>& a) {
   Matrix<Number> result(a.empty() ? 0 : a[0].size());
@@ -133,34 +136,8 @@ struct Echelon {
   std::vector<std::size_t> pivots;
 };
 
-/// Whether x is the safer pivot.
-[[nodiscard]] inline bool leads(const Rational& x, const Rational& y) {
-  return !x.is_zero() && y.is_zero();
-}
-[[nodiscard]] inline bool leads(const ScaledBall& x, const ScaledBall& y) {
-  return !x.is_zero() && (y.is_zero() || x.exponent() > y.exponent());
-}
-
-template <class Number>
-[[nodiscard]] Echelon<Number> echelon(Matrix<Number> a) {
-  std::vector<std::size_t> pivots;
-  for (std::size_t column = 0; pivots.size() < a.size() && column < a[0].size(); ++column) {
-    Vector<Number>& top = a[pivots.size()];
-    for (std::size_t i = pivots.size() + 1; i < a.size(); ++i) {
-      if (leads(a[i][column], top[column])) std::swap(a[i], top);
-    }
-    if (top[column].sign() == 0) continue;
-    const Number pivot = std::exchange(top[column], 0);
-    for (Number& entry : top) entry = entry / pivot;
-    for (Vector<Number>& row : a) {
-      if (&row != &top) add_multiple<Number>(row, -std::exchange(row[column], 0), top);
-    }
-    top[column] = 1;
-    pivots.push_back(column);
-  }
-  a.resize(pivots.size());
-  return {std::move(a), std::move(pivots)};
-}
+[[nodiscard]] Echelon<Rational> echelon(const Matrix<Rational>& a);
+[[nodiscard]] Echelon<ScaledBall> echelon(Matrix<ScaledBall> a);
 
 /// A basis of the x with a x = 0, for the first `width` columns of a.
 template <class Number>

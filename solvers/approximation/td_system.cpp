@@ -103,7 +103,7 @@ Echelon<Rational> TdProblem::span_in(const std::vector<bool>& states) const {
     if (pivots.size() == gram.size()) return {identity<Rational>(gram.size()), pivots};
   } catch (const Undecided&) {  // NOLINT(bugprone-empty-catch): fractions decide
   }
-  return echelon(std::move(gram));
+  return echelon(gram);
 }
 
 EnclosureVector TdProblem::estimates(const Vector<Enclosure>& weights) const {

@@ -32,6 +32,14 @@ struct Appraisal {
   EnclosureVector bias_terms;
 };
 
+/// Where exact policy iteration stops.
+struct Standstill {
+  GainAndBias values;
+  /// Whether it would stop at this policy from any start. That is so if every other pair has a
+  /// negative term, and in a closed class one of the first two: the classes then fix w.
+  bool is_only_end;
+};
+
 class AverageSearch {
  public:
   /// Starts from the policy that doubles propose at a discount near 1.
@@ -96,15 +104,15 @@ class AverageSearch {
   [[nodiscard]] AverageOptimum exactly(double size_limit) const {
     AverageSearch search = *this;
     std::vector<bool> optimal(mdp_.pair_count(), true);
-    GainAndBias values = search.iterate(size_limit, optimal);
+    auto [values, is_only_end] = search.iterate(size_limit, optimal);
     // The optimal actions do not depend on the path so far, so a search from the first of them
     // gives one policy, whatever the doubles proposed.
     const std::vector<Index> found = search.chosen_;
-    for (Index pair = mdp_.pair_count(); pair-- > 0;) {
+    for (Index pair = mdp_.pair_count(); !is_only_end && pair-- > 0;) {
       if (optimal[pair]) search.chosen_[mdp_.state_of(pair)] = pair;
     }
     std::vector<bool> allowed = optimal;
-    if (search.chosen_ != found) values = search.iterate(size_limit, allowed);
+    if (search.chosen_ != found) values = search.iterate(size_limit, allowed).values;
     return {std::move(values.gain),
             std::move(values.bias),
             {std::move(optimal), std::move(search.chosen_), 0}};
@@ -149,21 +157,25 @@ class AverageSearch {
   }
 
   /// Exact policy iteration among the allowed pairs. Leaves those whose first two terms are 0.
-  GainAndBias iterate(double size_limit, std::vector<bool>& allowed) {
+  Standstill iterate(double size_limit, std::vector<bool>& allowed) {
     const auto acting_states =
         std::ranges::count_if(chosen_, [](Index x) { return x != no_index; });
     for (;;) {
       Appraisal now = appraise({.size_limit = size_limit});
       std::vector<bool> tied = allowed;
       if (improve_gain_or_bias(now, tied)) continue;
+      std::vector<bool> still_tied = tied;
       if (std::ranges::count(tied, true) > acting_states) {
         const EnclosureVector minus_w = now.chain.deviation(now.values.bias);
         const EnclosureVector terms =
             spread_to_pairs(mdp_, minus_w - now.values.bias) - apply(problem_.transitions, minus_w);
-        if (std::vector<bool> still_tied = tied; improve(terms, still_tied)) continue;
+        if (improve(terms, still_tied)) continue;
+      }
+      for (const Index state : now.chain.structure().closed_classes.target) {
+        for (const Index pair : mdp_.pairs(state)) still_tied[pair] = tied[pair];
       }
       allowed = std::move(tied);
-      return std::move(now.values);
+      return {std::move(now.values), std::ranges::count(still_tied, true) == acting_states};
     }
   }
 

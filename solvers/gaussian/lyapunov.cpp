@@ -29,7 +29,7 @@ std::optional<Rows> solve_lyapunov(const Rows& m, const Rational& discount, cons
         both_sides[i][n + j] += highest_first[n - k] * partial[i][j];
     }
   }
-  auto [p, pivots] = approximation::echelon(std::move(both_sides));
+  auto [p, pivots] = approximation::echelon(both_sides);
   if (pivots.size() < n || (n > 0 && pivots.back() >= n)) return std::nullopt;
   for (Numbers& row : p) row.erase(row.begin(), row.begin() + static_cast<std::ptrdiff_t>(n));
   if (next(p) != p) throw std::logic_error("a Lyapunov equation was not met");

@@ -52,4 +52,8 @@ struct IterationResult {
 [[nodiscard]] IterationResult iterate_policies(const Mdp& mdp, const Question& question,
                                                const IterationSettings& settings);
 
+/// How many policies that goes through, the first and the optimal one included. Throws DomainError
+/// if it stops short of an optimal one.
+[[nodiscard]] std::size_t policy_count(const Mdp& mdp, const Rational& discount, Policy policy);
+
 }  // namespace rloracle

@@ -1,5 +1,7 @@
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/progress.hpp"
+#include "rloracle/core/rounded_inputs.hpp"
+#include "rloracle/iterative/clear_improvements.hpp"
 #include "rloracle/iterative/iterate.hpp"
 #include "rloracle/iterative/true_values.hpp"
 #include "rloracle/values/matrices.hpp"
@@ -48,8 +50,13 @@ IterationResult iterate_policies(const Mdp& mdp, const Question& question,
     throw InputError("policy iteration evaluates directly: it has no sweeps or initial values");
   }
   const long digits = question.digits.value_or(default_digits);
-  // This also refuses a model in which improvements could go on to an infinite value.
-  const EnclosureVector optimum = iterative::true_values(mdp, question.discount, {}, digits);
+  require_well_formed(mdp, question);
+  std::optional<EnclosureVector> optimum;
+  const auto find_optimum = [&] {
+    if (!optimum) optimum = iterative::true_values(mdp, question.discount, {}, digits);
+  };
+  // At γ = 1 this refuses a model in which improvements could go on to an infinite value.
+  if (question.discount == 1) find_optimum();
 
   // Gains too small for the enclosures to show can add up over the steps of an episode.
   const long steps_bits = question.discount < 1 ? magnitude_bits(1 / (1 - question.discount)) : 64;
@@ -58,26 +65,39 @@ IterationResult iterate_policies(const Mdp& mdp, const Question& question,
                    .policy = question.policy,
                    .quantities = {Quantity::v, Quantity::advantage},
                    .exact = question.exact};
-  if (question.digits || (!question.exact && solve(mdp, current).digits)) {
-    current.digits = working_digits;
-  } else {
-    current.exact = true;
-  }
+  // The first policy decides between fractions and digits.
+  const bool has_digits =
+      question.digits ||
+      (!question.exact && (has_formulas(mdp, question) || solve(mdp, current).digits));
+  if (has_digits) current.digits = working_digits;
+  current.exact = current.exact || !has_digits;
 
   IterationResult result{IterationStatus::limit_reached};
+  const std::size_t most = settings.steps.value_or(settings.limit);
+  // What is clear by this margin, the enclosures below would decide in the same way.
+  const Rational margin = has_digits ? 8 * power(10, -working_digits) : Rational(0);
   std::size_t changed = 0;
-  do {
-    if (changed > 0) result.changes.push_back(changed);
-    report_progress("improving the policy", 0, 1);
+  if (iterative::improve_while_clear(mdp, question.discount, margin, most, *current.policy,
+                                     result.changes)) {
+    current.quantities = {Quantity::v};
     result.solution = solve(mdp, current);
     result.policy = current.policy;
-    changed = improve(mdp, result.solution.values.at(Quantity::advantage), *current.policy);
-  } while (changed > 0 && result.changes.size() < settings.steps.value_or(settings.limit));
+    if (!settings.steps && current.exact) optimum = result.solution.values.at(Quantity::v);
+  } else {
+    do {
+      if (changed > 0) result.changes.push_back(changed);
+      report_progress("improving the policy", 0, 1);
+      result.solution = solve(mdp, current);
+      result.policy = current.policy;
+      changed = improve(mdp, result.solution.values.at(Quantity::advantage), *current.policy);
+    } while (changed > 0 && result.changes.size() < most);
+  }
 
   result.iterations = result.changes.size();
   result.solution.values.erase(Quantity::advantage);
   EnclosureVector& v = result.solution.values.at(Quantity::v);
-  result.error_bound = (v - optimum).magnitude();
+  find_optimum();
+  result.error_bound = (v - *optimum).magnitude();
   if (settings.steps) {
     result.status = IterationStatus::iterate;
   } else if (changed == 0) {
@@ -89,6 +109,20 @@ IterationResult iterate_policies(const Mdp& mdp, const Question& question,
   }
   if (result.solution.digits) result.solution.digits = digits;
   return result;
+}
+
+std::size_t policy_count(const Mdp& mdp, const Rational& discount, Policy policy) {
+  const IterationSettings settings;
+  std::vector<std::size_t> changes;
+  if (iterative::improve_while_clear(mdp, discount, 0, settings.limit, policy, changes)) {
+    return 1 + changes.size();
+  }
+  const IterationResult rest =
+      iterate_policies(mdp, {.discount = discount, .policy = std::move(policy)}, settings);
+  if (rest.status != IterationStatus::converged) {
+    throw DomainError("policy iteration from that policy does not reach an optimal one");
+  }
+  return 1 + changes.size() + rest.changes.size();
 }
 
 }  // namespace rloracle

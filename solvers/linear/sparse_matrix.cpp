@@ -7,9 +7,11 @@ namespace {
 
 template <class Sum, class Number>
 Sum absolute_row_sum(const Graph& pattern, const Entries<Number>& entries, Index row) {
-  using std::abs;
   Sum sum = 0;
-  for (const Index k : pattern.edges(row)) sum += abs(entries.coefficient[k]);
+  for (const Index k : pattern.edges(row)) {
+    const Number& entry = entries.coefficient[k];
+    entry < 0 ? sum -= entry : sum += entry;
+  }
   return sum;
 }
 
@@ -143,8 +145,11 @@ void MatrixBuilder::end_row() {
     if (mpz_divisible_p(raw(common), raw(term.bottom)) == 0) common = lcm(common, term.bottom);
   }
   for (Term& term : terms_) {
-    mpz_divexact(raw(term.bottom), raw(common), raw(term.bottom));
-    rows_.add(term.column, term.top *= term.bottom);
+    if (term.bottom != common) {
+      mpz_divexact(raw(term.bottom), raw(common), raw(term.bottom));
+      term.top *= term.bottom;
+    }
+    rows_.add(term.column, term.top);
   }
   rows_.end_row(common);
   terms_.clear();

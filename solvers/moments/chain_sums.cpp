@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "rloracle/linear/solve.hpp"
-#include "rloracle/moments/divergence.hpp"
 
 namespace rloracle {
 namespace {
@@ -15,32 +14,10 @@ using Factor = ChainSums::Factor;
 /// Beyond eight for each link.
 constexpr std::size_t most_coefficients = 5'000'000;
 
-Factor factor_product(const Factor& x, const Factor& y) {
-  if (x.size() > y.size()) return factor_product(y, x);
-  Factor product;
-  auto other = y.begin();
-  for (const auto& [link, value] : x) {
-    other = std::ranges::lower_bound(other, y.end(), link, {}, &Factor::value_type::first);
-    if (other != y.end() && other->first == link) product.emplace_back(link, value * other->second);
-  }
-  return product;
-}
-
-void add_factor(ChainSums::Terms& terms, ChainSums::Sum sum, Factor more) {
-  Factor& old = terms[sum];
-  if (!old.empty()) {
-    Factor total;
-    auto next = old.begin();
-    for (auto& [link, value] : more) {
-      for (; next != old.end() && next->first < link; ++next) total.push_back(std::move(*next));
-      if (next != old.end() && next->first == link) value += (next++)->second;
-      if (value != 0) total.emplace_back(link, std::move(value));
-    }
-    std::move(next, old.end(), std::back_inserter(total));
-    more = std::move(total);
-  }
-  old = std::move(more);
-  if (old.empty()) terms.erase(sum);
+void add_factor(ChainSums::Terms& terms, ChainSums::Sum sum, const Factor& more) {
+  Factor& total = terms[sum];
+  total = total + more;
+  if (total.empty()) terms.erase(sum);
 }
 
 std::size_t coefficient_count(const ChainSums::Terms& terms) {
@@ -55,17 +32,17 @@ ChainSums::ChainSums(const EpisodeStream& stream, const Accuracy& accuracy)
     : stream_(stream), accuracy_(accuracy), sums_{{{}, true}} {}
 
 Factor ChainSums::factor(const std::function<Rational(const Link&)>& value) const {
-  Factor factor;
+  Factor::Values values;
   for (Index i = 0; i < stream_.links().size(); ++i) {
     Rational x = value(stream_.links()[i]);
-    if (x != 0) factor.emplace_back(i, std::move(x));
+    if (x != 0) values.emplace_back(i, std::move(x));
   }
-  return factor;
+  return {stream_, std::move(values)};
 }
 
 ChainSums::Terms ChainSums::scaled(const Factor& factor, const Terms& terms) {
   Terms result;
-  for (const auto& [sum, own] : terms) add_factor(result, sum, factor_product(factor, own));
+  for (const auto& [sum, own] : terms) add_factor(result, sum, factor * own);
   return result;
 }
 
@@ -78,8 +55,7 @@ ChainSums::Sum ChainSums::define(Terms terms, const Factor& carry) {
   const Sum sum = sums_.size();
   add_factor(terms, sum, carry);
   for (auto& [other, factor] : terms) {
-    if (other == one) continue;
-    std::erase_if(factor, [&](const auto& x) { return stream_.links()[x.first].to == no_index; });
+    if (other != one && !factor.empty()) factor = factor.onward();
   }
   std::erase_if(terms, [](const auto& term) { return term.second.empty(); });
   coefficients_ += coefficient_count(terms);
@@ -101,11 +77,11 @@ ChainSums::Sum ChainSums::product(Sum x, Sum y) {
   Factor carry;
   for (const auto& [i, left] : terms(x)) {
     for (const auto& [j, right] : terms(y)) {
-      Factor both = factor_product(left, right);
+      Factor both = left * right;
       if (i == x && j == y) {
         carry = std::move(both);
       } else if (!both.empty()) {
-        add_factor(result, product(i, j), std::move(both));
+        add_factor(result, product(i, j), both);
       }
     }
   }
@@ -116,20 +92,27 @@ ChainSums::Sum ChainSums::product(Sum x, Sum y) {
 
 const ChainSums::Means& ChainSums::mean(Sum sum) {
   if (sums_[sum].means) return *sums_[sum].means;
-  Means means{std::vector<Enclosure>(stream_.node_count()),
-              std::vector<bool>(stream_.node_count())};
+  Means means{EnclosureVector(stream_.node_count()), std::vector<bool>(stream_.node_count())};
   for (const auto& [other, factor] : terms(sum)) {
     if (other == sum) continue;
-    const Means* later = other == one ? nullptr : &mean(other);
-    for (const auto& [i, value] : factor) {
-      const Link& link = stream_.links()[i];
-      const Enclosure weight = Rational(link.probability * value);
-      means.values[link.from] += later == nullptr ? weight : weight * later->values[link.to];
-      if (later != nullptr && later->diverges[link.to]) means.diverges[link.from] = true;
+    if (other == one) {
+      means.values = factor.means();  // it is the first term
+      continue;
+    }
+    const Means& later = mean(other);
+    means.values = apply(factor.matrix(), later.values, means.values);
+    const Graph& successors = factor.matrix().pattern();
+    for (Index node = 0; node < successors.size(); ++node) {
+      for (const Index next : successors[node]) {
+        if (later.diverges[next]) means.diverges[node] = true;
+      }
     }
   }
-  for (Enclosure& value : means.values) {
-    if (accuracy_.bits && value != 0) value = value.rounded_outward(*accuracy_.bits);
+  const auto is_long = [&](const Scale& scale) {
+    return bit_length(scale.denominator) > 2 * *accuracy_.bits;
+  };
+  if (accuracy_.bits && std::ranges::any_of(means.values.scales(), is_long)) {
+    means.values = shortened(std::move(means.values), accuracy_);
   }
   if (terms(sum).contains(sum)) solve(terms(sum).at(sum), means);
   return sums_[sum].means.emplace(std::move(means));
@@ -137,23 +120,19 @@ const ChainSums::Means& ChainSums::mean(Sum sum) {
 
 /// Turns each node's expected first term into the mean of the whole series.
 void ChainSums::solve(const Factor& carry, Means& means) const {
-  WeightedRows rows(stream_.node_count());
-  for (const auto& [i, value] : carry) {
-    const Link& link = stream_.links()[i];
-    rows[link.from].emplace_back(link.to, link.probability * value);
+  std::vector<bool> pays(stream_.node_count());
+  for (Index node = 0; node < pays.size(); ++node)
+    pays[node] = !is_exactly_zero(means.values, node);
+  carry.divergence().mark(std::move(pays), means.diverges);
+  if (std::ranges::count(means.diverges, true) == 0) {
+    means.values = solve_linear(carry.matrix(), means.values, accuracy_);
+    return;
   }
-  std::vector<bool> pays(rows.size());
-  for (Index node = 0; node < rows.size(); ++node) pays[node] = means.values[node] != 0;
-  mark_divergent(rows, pays, means.diverges);
-
-  MatrixBuilder matrix(stream_.node_count());
-  for (Index node = 0; node < rows.size(); ++node) {
-    if (means.diverges[node]) rows[node].clear();
-    for (const auto& [next, weight] : rows[node]) matrix.add(next, weight);
-    matrix.end_row();
+  std::vector<Index> finite(stream_.node_count());
+  for (Index node = 0; node < finite.size(); ++node) {
+    finite[node] = means.diverges[node] ? no_index : node;
   }
-  means.values = solve_linear(std::move(matrix).build(), EnclosureVector(means.values), accuracy_)
-                     .enclosures();
+  means.values = solve_linear(carry.matrix().select(finite), means.values, accuracy_);
 }
 
 void ChainSums::begin_column() {

@@ -6,8 +6,7 @@
 #include <optional>
 
 #include "rloracle/core/accuracy.hpp"
-#include "rloracle/core/enclosure.hpp"
-#include "rloracle/moments/episode_stream.hpp"
+#include "rloracle/moments/link_factor.hpp"
 
 namespace rloracle {
 
@@ -22,15 +21,14 @@ class ChainSums {
  public:
   using Link = EpisodeStream::Link;
   using Sum = std::size_t;
-  /// The nonzero values of a function of the link, in the order of the links.
-  using Factor = std::vector<std::pair<Index, Rational>>;
+  using Factor = LinkFactor;
   /// Σ factor y' over some sums y, among which `one` stands for the constant.
   using Terms = std::map<Sum, Factor>;
   static constexpr Sum one = 0;
 
   struct Means {
     /// By node.
-    std::vector<Enclosure> values;
+    EnclosureVector values;
     /// Where the series for the mean, or for one that it needs, diverges.
     std::vector<bool> diverges;
   };

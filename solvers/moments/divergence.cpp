@@ -5,10 +5,12 @@
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
-#include "rloracle/linear/graph.hpp"
 
 namespace rloracle {
 namespace {
+
+/// Each row's columns and values.
+using WeightedRows = std::vector<std::vector<std::pair<Index, Rational>>>;
 
 constexpr std::size_t most_eliminated_rows = 200;
 
@@ -42,15 +44,14 @@ bool has_positive_pivots(const WeightedRows& block) {
 
 /// Whether the spectral radius within one strongly connected component is below 1. It lies
 /// strictly between the least and the greatest row sum, unless they are equal.
-bool contracts(const WeightedRows& rows, std::span<const Index> members) {
+bool contracts(const SparseMatrix& p, std::span<const Index> members) {
   WeightedRows block(members.size());
   std::vector<Rational> sums(members.size());
   for (std::size_t i = 0; i < members.size(); ++i) {
-    for (const auto& [column, weight] : rows[members[i]]) {
-      const auto place = std::ranges::lower_bound(members, column);
-      if (place == members.end() || *place != column) continue;
-      block[i].emplace_back(place - members.begin(), weight);
-      sums[i] += weight;
+    for (const Index k : p.pattern().edges(members[i])) {
+      const auto place = std::ranges::lower_bound(members, p.pattern().target[k]);
+      if (place == members.end() || *place != p.pattern().target[k]) continue;
+      sums[i] += block[i].emplace_back(place - members.begin(), p.entry(members[i], k)).second;
     }
   }
   if (*std::ranges::min_element(sums) >= 1) return false;
@@ -59,15 +60,15 @@ bool contracts(const WeightedRows& rows, std::span<const Index> members) {
 
 }  // namespace
 
-void mark_divergent(const WeightedRows& rows, std::vector<bool> pays, std::vector<bool>& diverges) {
-  Graph graph;
-  for (const auto& row : rows) {
-    for (const auto& entry : row) graph.target.push_back(entry.first);
-    graph.end_list();
-  }
-  const Graph components = strong_components(graph).members;
-  for (Index component = 0; component < components.size(); ++component) {
-    const std::span<const Index> members = components[component];
+Divergence::Divergence(const SparseMatrix& p)
+    : p_(p),
+      components_(strong_components(p.pattern()).members),
+      contracts_(components_.size(), p.norm() < 1 ? std::optional(true) : std::nullopt) {}
+
+void Divergence::mark(std::vector<bool> pays, std::vector<bool>& diverges) {
+  const Graph& graph = p_.pattern();
+  for (Index component = 0; component < components_.size(); ++component) {
+    const std::span<const Index> members = components_[component];
     const auto meets = [&](const std::vector<bool>& marked) {
       const auto is_marked = [&](Index row) { return marked[row]; };
       return std::ranges::any_of(members, [&](Index row) {
@@ -75,7 +76,12 @@ void mark_divergent(const WeightedRows& rows, std::vector<bool> pays, std::vecto
       });
     };
     const bool paying = meets(pays);
-    const bool infinite = meets(diverges) || (paying && !contracts(rows, members));
+    bool infinite = meets(diverges);
+    if (paying && !infinite) {
+      std::optional<bool>& known = contracts_[component];
+      if (!known) known = contracts(p_, members);
+      infinite = !*known;
+    }
     for (const Index row : members) {
       pays[row] = paying;
       diverges[row] = infinite;

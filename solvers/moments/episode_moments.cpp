@@ -3,6 +3,7 @@
 #include "rloracle/moments/episode_moments.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/format.h>
 
@@ -44,6 +45,7 @@ class EstimatorSums {
       shared_ = sums_.define(rewards(), uncut(e_.discount));
     }
     if (is_gradient(rule)) weigh_scores();
+    if (variation_.uses_previous_termination) waiting_ = {waiting(false), waiting(true)};
   }
 
   /// The estimate in the column of this state, pair or parameter.
@@ -52,12 +54,7 @@ class EstimatorSums {
     sums_.begin_column();
     const Sum own = is_gradient(rule_) ? gradient(i) : over_visits(i);
     if (!variation_.uses_previous_termination) return own;
-    const auto waiting = [&](bool ends) {
-      return sums_.factor([&](const Link& link) {
-        return Rational(link.phase == Phase::before && link.ends() == ends ? 1 : 0);
-      });
-    };
-    return sums_.define({{own, waiting(true)}}, waiting(false));
+    return sums_.define({{own, waiting_[1]}}, waiting_[0]);
   }
 
  private:
@@ -85,6 +82,13 @@ class EstimatorSums {
   /// `value` on the links that stay within the episode.
   [[nodiscard]] ChainSums::Factor within(const Rational& value) const {
     return sums_.factor([&](const Link& link) { return link.ends() ? Rational(0) : value; });
+  }
+
+  /// 1 on those links of the episode before that end it, or on those that do not.
+  [[nodiscard]] ChainSums::Factor waiting(bool ends) const {
+    return sums_.factor([&](const Link& link) {
+      return Rational(link.phase == Phase::before && link.ends() == ends ? 1 : 0);
+    });
   }
 
   /// With W = ρ W', and W' = 1 at the end, X = W G obeys X = r W + γ ρ X'.
@@ -116,12 +120,15 @@ class EstimatorSums {
       });
     };
     const bool discounts = variation_.bootstrap_weight == BootstrapWeight::discount_to_the_steps;
-    Terms paid = rewards();
+    const Terms own_reward = rewards();
+    const Terms own_read = bootstrap(false);
+    const ChainSums::Factor later_reward = uncut(e_.discount);
+    const ChainSums::Factor later_read = discounts ? later_reward : uncut(1);
+    Terms paid = own_reward;
     Terms read = bootstrap(true);
     for (std::size_t m = 2; m <= n; ++m) {
-      paid = ChainSums::added(rewards(), {{sums_.define(paid), uncut(e_.discount)}});
-      read = ChainSums::added(bootstrap(false),
-                              {{sums_.define(read), uncut(discounts ? e_.discount : Rational(1))}});
+      paid = ChainSums::added(own_reward, {{sums_.define(paid), later_reward}});
+      read = ChainSums::added(own_read, {{sums_.define(read), later_read}});
     }
     return sums_.define(ChainSums::added(ChainSums::added(paid, read), minus_values()));
   }
@@ -138,7 +145,8 @@ class EstimatorSums {
 
   void weigh_scores() {
     const bool whole = variation_.uses_whole_return;
-    carry_ = within(whole ? Rational(1) : step_weight(e_.discount, variation_));
+    inside_ = within(1);
+    carry_ = whole ? inside_ : within(step_weight(e_.discount, variation_));
     if (rule_ == EpisodeRule::reinforce) weight_ = minus_values();
     if (!whole) weight_ = ChainSums::added(weight_, sums_.terms(shared_));
     if (!variation_.pairs_samples_crosswise) return;
@@ -156,7 +164,7 @@ class EstimatorSums {
                  ? softmax_score(link.arc->pair == column, e_.policy[column])
                  : Rational();
     });
-    const auto all_scores = [&] { return sums_.define({{ChainSums::one, score}}, within(1)); };
+    const auto all_scores = [&] { return sums_.define({{ChainSums::one, score}}, inside_); };
     if (variation_.pairs_samples_crosswise) return sums_.product(all_scores(), all_weights_);
     const Sum paired = sums_.define(ChainSums::scaled(score, weight_), carry_);
     return variation_.uses_whole_return ? total(paired, sums_.product(all_scores(), shared_))
@@ -175,6 +183,8 @@ class EstimatorSums {
   /// Of a step's score.
   Terms weight_;
   ChainSums::Factor carry_;
+  ChainSums::Factor inside_;
+  std::array<ChainSums::Factor, 2> waiting_;
   Sum all_weights_ = ChainSums::one;
 };
 

@@ -5,11 +5,12 @@
 // Rounding errors. `bound` is chosen so that no row of any |A| sums to more than 1 + 1/T. In the
 // norm Σ_c max_ij |M_ij(c)| a step then stretches by (1 + 1/T)² at most, all T steps by e² < 8, and
 // M starts at norm 1. If no term meets more than k roundings of relative size u in all, the result
-// is within 8 ((1 + u)^k - 1) < 16 k u, which leaves ample room for underflow.
+// is within 8 ((1 + u)^k - 1) < 16 k u, which leaves ample room for underflow. In fixed point
+// with unit u, a product is off by 2u, and by 8u for its rounded weight; so n products that feed
+// one entry, over all cells and steps, put the result within 80 n u.
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 #include <tuple>
 #include <type_traits>
@@ -20,57 +21,15 @@
 #include "rloracle/core/progress.hpp"
 #include "rloracle/moments/linear_update.hpp"
 #include "rloracle/moments/moments.hpp"
+#include "rloracle/moments/table_arithmetic.hpp"
 #include "rloracle/rules/linear_steps.hpp"
 
 namespace rloracle {
 namespace {
 
-template <unsigned Digits>
-using LongFloat = boost::multiprecision::number<boost::multiprecision::gmp_float<Digits>,
-                                                boost::multiprecision::et_off>;
-
 /// Multiply-adds in doubles: about a minute.
 constexpr double max_table_work = 6e10;
 constexpr double max_table_entries = 3e7;
-
-/// An arithmetic's relative error, 2^-bits, and its cost beside that of doubles.
-template <class Real>
-struct Arithmetic {
-  static constexpr long bits = std::numeric_limits<Real>::digits - 2;
-  static constexpr double cost = std::is_same_v<Real, double> ? 1 : 5;
-
-  static Real from(const Rational& x) {
-    const double head = to_double(x);
-    return Real(head) + Real(to_double(x - to_rational(head)));
-  }
-  static Rational exact(const Real& x) {
-    const auto head = static_cast<double>(x);
-    return to_rational(head) + to_rational(static_cast<double>(x - head));
-  }
-};
-
-template <unsigned Digits>
-struct Arithmetic<LongFloat<Digits>> {
-  static constexpr long bits = Digits * 33 / 10 - 4;
-  static constexpr double cost = Digits * 2;
-
-  static LongFloat<Digits> from(const Rational& x) {
-    LongFloat<Digits> real;
-    mpf_set_q(real.backend().data(), raw(x));
-    return real;
-  }
-  static Rational exact(const LongFloat<Digits>& x) {
-    Rational number;
-    mpq_set_f(raw(number), x.backend().data());
-    return number;
-  }
-};
-
-template <>
-struct Arithmetic<Rational> {
-  static Rational from(const Rational& x) { return x; }
-  static Rational exact(const Rational& x) { return x; }
-};
 
 std::size_t packed(std::size_t i, std::size_t j) {
   return std::max(i, j) * (std::max(i, j) + 1) / 2 + std::min(i, j);
@@ -96,15 +55,31 @@ struct Bundle {
 template <class Real>
 using Bundles = std::vector<std::array<std::vector<Bundle<Real>>, 2>>;
 
-/// M for one cell, as a packed triangle.
+/// M for one cell, as a packed triangle that zeros pad to whole blocks.
 template <class Real>
 struct MomentCell {
+  static constexpr std::size_t block = 4;
+
   std::vector<Real> entries;
   /// Otherwise all entries are 0.
   bool reached = false;
 
   void add_multiple(const Real& factor, const MomentCell& other) {
-    for (std::size_t k = 0; k < entries.size(); ++k) entries[k] += factor * other.entries[k];
+    if constexpr (std::is_same_v<Real, double>) {
+      // Loading a block before storing it lets the compiler use vector instructions.
+      const double weight = factor;
+      for (std::size_t k = 0; k < entries.size(); k += block) {
+        double* own = &entries[k];
+        const double* more = &other.entries[k];
+        const std::array sums = {own[0] + weight * more[0], own[1] + weight * more[1],
+                                 own[2] + weight * more[2], own[3] + weight * more[3]};
+        std::tie(own[0], own[1], own[2], own[3]) = std::tuple_cat(sums);
+      }
+    } else {
+      for (std::size_t k = 0; k < entries.size(); ++k) {
+        multiply_add(entries[k], factor, other.entries[k]);
+      }
+    }
     reached = true;
   }
   void clear() {
@@ -131,6 +106,9 @@ class TableRecursion {
     if (ages * static_cast<double>(run_.steps.size()) * std::pow(last_ + 1.0, 2) >
         max_table_entries)
       refuse();
+    for (Index i = 0; i <= last_; ++i) {
+      for (Index j = 0; j <= last_; ++j) places_.push_back(static_cast<Index>(packed(i, j)));
+    }
     choose_bound();
     std::size_t count = 0;
     std::size_t widest = 0;
@@ -153,6 +131,9 @@ class TableRecursion {
     const std::size_t terms = std::ranges::max(arrivals | std::views::values);
     roundings_ =
         Rational(2 * terms + widest + 12) * (experiment.steps + 1) + ages_ * run_.steps.size();
+    std::size_t products = ages_ * count * widest;
+    for (const std::vector<Weighted>& restart : run_.restarts) products += restart.size();
+    products_ = Rational(products) * (experiment.steps + 1);
   }
 
   /// A bound on every half-width.
@@ -200,6 +181,8 @@ class TableRecursion {
   [[nodiscard]] Rational error() const {
     if constexpr (std::is_same_v<Real, Rational>) {
       return 0;
+    } else if constexpr (std::is_same_v<Real, FixedPoint>) {
+      return 80 * products_ * power(2, -FixedPoint::bits);
     } else {
       // Conversions go through two doubles, which carry 100 bits and more.
       const long bits = std::is_floating_point_v<Real> ? std::min(Arithmetic<Real>::bits, 100L)
@@ -281,44 +264,51 @@ class TableRecursion {
     return (ages ? age + 1 : 0) * run_.steps.size() + bundle.next;
   }
 
-  /// Adds the row and the column of p A M Aᵀ that the update changes.
-  template <class Real>
-  void add_written(const Bundle<Real>& bundle, const std::vector<Real>& own,
-                   std::vector<Real>& target) const {
-    const std::vector<Index>& reads = bundle.reads;
-    for (Index j = 0; j <= last_; ++j) {
-      if (j == reads[0]) continue;
-      Real sum{};
-      for (std::size_t k = 0; k < reads.size(); ++k)
-        sum += bundle.linear[k] * own[packed(reads[k], j)];
-      target[packed(reads[0], j)] += sum;
-    }
-    Real square{};
-    auto weight = bundle.quadratic.begin();
-    for (const Index i : reads) {
-      for (const Index j : reads) square += *weight++ * own[packed(i, j)];
-    }
-    target[packed(reads[0], reads[0])] += square;
+  /// Where a row's entries lie in a packed triangle.
+  [[nodiscard]] const Index* places_of(Index row) const {
+    return &places_[std::size_t{row} * (last_ + 1)];
   }
 
-  /// Adds what the steps from one cell carry to `next`, and empties `own`. `row` is 0 throughout,
-  /// before and after.
+  /// Adds the row and the column of p A M Aᵀ that the update changes. `sums` is room for a row.
+  template <class Real>
+  void add_written(const Bundle<Real>& bundle, const std::vector<Real>& own,
+                   std::vector<Real>& sums, std::vector<Real>& target) const {
+    const std::vector<Index>& reads = bundle.reads;
+    const Real zero{};
+    std::ranges::fill(sums, zero);
+    for (std::size_t k = 0; k < reads.size(); ++k) {
+      const Index* places = places_of(reads[k]);
+      const Real& weight = bundle.linear[k];
+      for (std::size_t j = 0; j < sums.size(); ++j) multiply_add(sums[j], weight, own[places[j]]);
+    }
+    Real& square = sums[reads[0]] = zero;
+    auto weight = bundle.quadratic.begin();
+    for (const Index i : reads) {
+      for (const Index j : reads) multiply_add(square, *weight++, own[places_of(i)[j]]);
+    }
+    const Index* written = places_of(reads[0]);
+    for (std::size_t j = 0; j < sums.size(); ++j) target[written[j]] += sums[j];
+  }
+
+  /// Adds what the steps from one cell carry to `next`, and empties `own`. `row` is room for a row.
   template <class Real>
   void advance(const std::vector<Bundle<Real>>& bundles, std::size_t age, MomentCell<Real>& own,
                std::vector<Real>& row, std::vector<MomentCell<Real>>& next) const {
     for (const Bundle<Real>& bundle : bundles) {
-      add_written(bundle, own.entries, next[destination(bundle, age)].entries);
+      add_written(bundle, own.entries, row, next[destination(bundle, age)].entries);
     }
+    std::ranges::fill(row, Real(0));
     for (auto bundle = bundles.begin(); bundle != bundles.end();) {
       const Index written = bundle->reads[0];
-      const auto exchange_row = [&] {
-        for (Index j = 0; j <= last_; ++j) std::swap(row[j], own.entries[packed(written, j)]);
+      const auto exchange_row = [&, places = places_of(written)] {
+        for (std::size_t j = 0; j < row.size(); ++j)
+          std::ranges::swap(row[j], own.entries[places[j]]);
       };
       exchange_row();
       for (; bundle != bundles.end() && bundle->reads[0] == written; ++bundle) {
         next[destination(*bundle, age)].add_multiple(bundle->probability, own);
       }
-      exchange_row();
+      if (bundle != bundles.end()) exchange_row();
     }
     own.clear();
   }
@@ -333,7 +323,8 @@ class TableRecursion {
       std::ranges::transform(restart, std::back_inserter(restarts.emplace_back()), convert,
                              &Weighted::weight);
     }
-    MomentCell<Real> total{std::vector<Real>(packed(last_, last_) + 1)};
+    constexpr std::size_t block = MomentCell<Real>::block;
+    MomentCell<Real> total{std::vector<Real>((packed(last_, last_) / block + 1) * block)};
     std::vector now(first_restart() + restarts.size(), total);
     auto next = now;
     std::vector<Rational> x(last_ + 1, 1);
@@ -373,9 +364,11 @@ class TableRecursion {
   std::vector<std::optional<Index>> slot_;
   std::vector<Index> updated_;
   Index last_ = 0;
+  std::vector<Index> places_;
   Bundles<Rational> bundles_;
   Rational bound_;
   Rational roundings_;
+  Rational products_;
   double work_ = 0;
 };
 
@@ -400,6 +393,7 @@ bool narrow_enough(const Moments& moments) {
 Moments table_moments(const Experiment& experiment, Bootstrap bootstrap, const Accuracy& accuracy) {
   const TableRecursion recursion(experiment, bootstrap);
   if (recursion.radius<double>() <= accuracy.radius()) return recursion.run<double>();
+  if (recursion.radius<FixedPoint>() <= accuracy.radius()) return recursion.run<FixedPoint>();
   if (recursion.radius<LongFloat<56>>() <= accuracy.radius()) return recursion.run<LongFloat<56>>();
   if (recursion.radius<LongFloat<150>>() <= accuracy.radius()) {
     return recursion.run<LongFloat<150>>();

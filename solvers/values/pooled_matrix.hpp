@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -16,6 +17,19 @@ struct PoolInWords {
   /// Empty if a number is too long.
   [[nodiscard]] static std::optional<PoolInWords> of(const NumberPool& pool);
 };
+
+/// The same for a pool that needs long numbers anyway, such as one of rounded formulas.
+struct PoolInIntegers {
+  /// Whole numbers, end to end in memory.
+  EnclosureVector numerators;
+  Integer denominator = 1;
+
+  /// Empty if the common denominator would be far longer than the numbers' own.
+  [[nodiscard]] static std::optional<PoolInIntegers> of(const NumberPool& pool);
+};
+
+/// Whether some denominator is too long for a matrix in words.
+[[nodiscard]] bool has_long_denominator(const NumberPool& pool);
 
 /// A pool that holds only 1, at index 0.
 [[nodiscard]] const NumberPool& unit_pool();
@@ -51,6 +65,26 @@ SparseMatrix pooled_matrix(MatrixShape shape, const Rational& factor, const Numb
       rows.end_row(common);
     }
     return std::move(rows).build();
+  }
+  if (has_long_denominator(second)) {
+    std::optional<PoolInIntegers> long_x = PoolInIntegers::of(first);
+    const std::optional<PoolInIntegers> long_y = PoolInIntegers::of(second);
+    if (long_x && long_y) {
+      long_x->numerators =
+          scaled_sum(Rational(top), long_x->numerators, EnclosureVector(first.size()));
+      const Integer common = bottom * long_x->denominator * long_y->denominator;
+      RowCollector<Integer> rows(shape.columns);
+      rows.reserve(shape.rows, std::min(shape.terms, std::size_t{shape.rows} * shape.columns));
+      Integer product;
+      for (Index row = 0; row < shape.rows; ++row) {
+        terms(row, [&](Index column, Index i, Index j) {
+          mpz_mul(raw(product), long_x->numerators.numerator(i), long_y->numerators.numerator(j));
+          if (!product.is_zero()) rows.add(column, product);
+        });
+        rows.end_row(common);
+      }
+      return std::move(rows).build();
+    }
   }
   MatrixBuilder rows(shape.columns);
   for (Index row = 0; row < shape.rows; ++row) {

@@ -3,11 +3,8 @@
 #include <boost/test/unit_test.hpp>
 #include <fmt/format.h>
 
-#include "rloracle/cases/catalogue.hpp"
 #include "rloracle/claims/figure.hpp"
-#include "rloracle/claims/policy_count.hpp"
 #include "rloracle/core/number_text.hpp"
-#include "rloracle/iterative/iterate.hpp"
 
 using namespace rloracle;
 
@@ -15,12 +12,6 @@ namespace {
 
 std::string_view verdict_name(std::string_view printed, const Enclosure& truth) {
   return claim_verdict_names.at(static_cast<std::size_t>(PrintedFigure(printed).verdict(truth)));
-}
-
-Policy first_actions(const Mdp& mdp) {
-  std::vector<Index> chosen(mdp.state_count());
-  for (Index pair = mdp.pair_count(); pair-- > 0;) chosen[mdp.state_of(pair)] = pair;
-  return Policy::deterministic(mdp, chosen);
 }
 
 }  // namespace
@@ -69,23 +60,4 @@ BOOST_AUTO_TEST_CASE(an_enclosure_decides_only_what_all_its_members_say) {
     }
     BOOST_TEST(verdict_name(printed, {thousandths(lower), thousandths(upper)}) == shared);
   }
-}
-
-BOOST_AUTO_TEST_CASE(words_count_the_policies_that_fractions_do) {
-  for (int seed = 1; seed <= 20; ++seed) {
-    const Mdp mdp = load_case(fmt::format("garnet:seed={}", seed)).mdp;
-    const Rational discount = fraction(seed % 2 == 0 ? 99 : 60, 100);
-    const Policy first = first_actions(mdp);
-    const auto exact =
-        iterate_policies(mdp, {.discount = discount, .policy = first, .exact = true}, {});
-    BOOST_TEST(policy_count_in_words(mdp, discount, first).value_or(0) ==
-               1 + std::ssize(exact.changes));
-  }
-}
-
-BOOST_AUTO_TEST_CASE(words_leave_ties_to_fractions) {
-  // The two actions of state 0 tie at this discount, so the first policy is already optimal.
-  const Mdp mdp = load_case("puterman").mdp;
-  BOOST_TEST(!policy_count_in_words(mdp, fraction(10, 11), first_actions(mdp)));
-  BOOST_TEST(policy_count(mdp, fraction(10, 11), first_actions(mdp)) == 1);
 }

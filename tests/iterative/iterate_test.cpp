@@ -1,5 +1,6 @@
 #include "rloracle/iterative/iterate.hpp"
 
+#include "rloracle/linear/graph.hpp"
 #include "solve/asking.hpp"
 
 namespace rloracle::testing {
@@ -91,6 +92,22 @@ BOOST_AUTO_TEST_CASE(small_changes_do_not_pass_for_convergence) {
   builder.add("s", "a", "s", 1, fraction(1, 1000));
   const Question question{.discount = fraction(999, 1000), .digits = 2};
   expect_encloses(iterate_values(std::move(builder).build(), question, {}), {1}, 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_gain_too_small_for_short_enclosures_still_counts) {
+  // Staying is worth 2 at this discount.
+  const auto count_from_staying = [](const Rational& exit) {
+    MdpBuilder builder;
+    builder.add("s", "stay", "s", 1, 1).add("s", "exit", "end", 1, exit);
+    const Mdp mdp = std::move(builder).build();
+    return policy_count(mdp, fraction(1, 2),
+                        Policy::deterministic(mdp, std::vector<Index>{0, no_index}));
+  };
+  for (const Rational& gap : {Rational(1), power(10, -11), power(10, -60)}) {
+    BOOST_TEST(count_from_staying(2 + gap) == 2U);
+    BOOST_TEST(count_from_staying(2 - gap) == 1U);
+  }
+  BOOST_TEST(count_from_staying(2) == 1U);
 }
 
 BOOST_AUTO_TEST_CASE(policy_iteration_that_misses_a_free_loop_says_so) {

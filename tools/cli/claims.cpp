@@ -1,6 +1,7 @@
 #include "rloracle/claims/claims.hpp"
 
 #include <algorithm>
+#include <memory>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -148,8 +149,9 @@ Report claims_report(const Arguments& arguments) {
   // Other people's misprints are this command's result, and no failure of the user's.
   if (path && checked.count(ClaimVerdict::wrong) > 0) status = Status::fail;
   const bool all = path || arguments.has("--all");
-  return {status, [=](Sink& sink) { write_claims_text(sink, checked, all); },
-          [=](Sink& sink) { write_claims_json(sink, checked); }};
+  const auto shared = std::make_shared<const CheckedClaims>(std::move(checked));
+  return {status, [=](Sink& sink) { write_claims_text(sink, *shared, all); },
+          [=](Sink& sink) { write_claims_json(sink, *shared); }};
 }
 
 Command claims_command() {

@@ -26,9 +26,15 @@ void write_nested(JsonWriter& json, std::span<const Axis> axes, std::span<const 
   json.end_array();
 }
 
-Enclosure rounded_to_places(const Enclosure& x, long places) {
-  const Integer unit = power_of_ten(places);
-  return {fraction(round_down(x.lower * unit), unit), fraction(round_up(x.upper * unit), unit)};
+/// Of the ends as they are written.
+double written_midpoint(const Enclosure& x, const Integer& unit) {
+  Integer lower;
+  Integer upper;
+  mpz_mul(raw(lower), mpq_numref(raw(x.lower)), raw(unit));
+  mpz_fdiv_q(raw(lower), raw(lower), mpq_denref(raw(x.lower)));
+  mpz_mul(raw(upper), mpq_numref(raw(x.upper)), raw(unit));
+  mpz_cdiv_q(raw(upper), raw(upper), mpq_denref(raw(x.upper)));
+  return to_double(raw(lower += upper), raw(2 * unit));
 }
 
 void write_cells(JsonWriter& json, const Cells& cells, long digits) {
@@ -44,9 +50,8 @@ void write_cells(JsonWriter& json, const Cells& cells, long digits) {
     write_all("float", [](const Enclosure& x) { return to_double(x.lower); });
     write_all("exact", [](const Enclosure& x) { return to_text(x.lower); });
   } else {
-    write_all("float", [&](const Enclosure& x) {
-      return to_double(rounded_to_places(x, places).midpoint());
-    });
+    const Integer unit = power_of_ten(places);
+    write_all("float", [&](const Enclosure& x) { return written_midpoint(x, unit); });
     write_all("lower",
               [&](const Enclosure& x) { return to_decimal(x.lower, places, Rounding::down); });
     write_all("upper",
@@ -101,7 +106,8 @@ void require_sound(const Sheet& sheet, long digits) {
     }
     if (size != cells->values.size()) throw std::logic_error("numbers do not fill their axes");
     for (const Cell& x : cells->values) {
-      if (x && !x->is_exact() && x->width() > widest * std::max(Rational(1), x->magnitude())) {
+      if (!x || x->is_exact() || x->width() <= widest) continue;
+      if (x->width() > widest * x->magnitude()) {
         throw std::logic_error("an enclosure is wider than its digits");
       }
     }
