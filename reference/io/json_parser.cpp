@@ -134,9 +134,17 @@ class JsonValue::Builder {
   }
 
  private:
+  /// A value takes 16 bytes here, and may take 2 in the file.
+  static constexpr std::size_t most_listed = 25'000'000;
+  static constexpr std::size_t most_values = 150'000'000;
+
   [[nodiscard]] std::uint32_t line() const { return feed_.line(); }
 
   bool add(Kind kind, std::size_t first, std::size_t size) {
+    if (pending_.size() >= most_listed || document_.nodes.size() >= most_values) {
+      throw LimitError(fmt::format("{} is past the limit of {} values in one list, or {} in all",
+                                   document_.name, most_listed, most_values));
+    }
     pending_.push_back(
         {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(size), line(), kind});
     return true;

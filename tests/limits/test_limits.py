@@ -64,6 +64,7 @@ class FilesAndNumbers(Limits):
     @row("A JSON file")
     def test_json(self):
         self.refused("64", "solve", self.write("deep.json", "[" * 100_000))
+        self.refused("in one list", "solve", self.write("long.json", "[" + "0," * 25_000_001))
         path = self.write("large.json", "{" + " " * 100_000)
         with path.open("r+") as file:
             file.truncate((1 << 30) + 1)
