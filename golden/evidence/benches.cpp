@@ -162,7 +162,7 @@ Bench replay_bench(const Learner& learner) {
               learner_experiment(*model, learner, {.steps = transition_budget})};
   // Between them, the two forms of DQN meet the conventions of both losses.
   if (learner.method == Method::double_minibatches) {
-    bench.declared.minibatches.huber_delta = 3;
+    bench.declared.minibatches.huber_delta = fraction(3, 4);  // it clips some errors, not most
     bench.declared.step_size *= 2;  // its slope is half that of the squared loss
   }
   const ReplayReport right = replay_sampled(learner, bench.declared, bench.declared, 0);

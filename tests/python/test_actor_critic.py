@@ -8,15 +8,20 @@ import pytest
 import rloracle
 
 
+def gae(errors, gamma, lambda_):
+    """The advantage of the first of the steps that remain of an episode and of its rollout."""
+    return sum((gamma * lambda_) ** k * error for k, error in enumerate(errors))
+
+
 def plain_update(
-    env, seed, *, ppo=False, ends=lambda terminated, truncated: terminated, scale=False
+    env, seed, *, ppo=False, ends=lambda terminated, truncated: terminated, scale=False, total=gae
 ):
     random, v, samples = np.random.default_rng(seed), env.initial, []
     limits = env.policy.cumsum(axis=1)
     for each in env.parallel:
         state, _ = each.reset()
         for _ in range(env.rollouts):
-            steps, later = [], 0
+            steps, errors = [], []
             for _ in range(env.n):
                 action = int(limits[state].searchsorted(random.random()))
                 after, reward, terminated, truncated, _ = each.step(action)
@@ -24,8 +29,8 @@ def plain_update(
                 steps.append((state, action, error, terminated or truncated))
                 state = each.reset()[0] if terminated or truncated else after
             for s, a, error, done in reversed(steps):
-                later = error + env.gamma * env.lambda_ * later * (not done)
-                samples.append((s, a, later))
+                errors = [error] if done else [error, *errors]
+                samples.append((s, a, total(errors, env.gamma, env.lambda_)))
     s, a, advantage = map(np.array, zip(*samples, strict=True))
     if scale:
         advantage = (advantage - advantage.mean()) / advantage.std()
@@ -49,6 +54,28 @@ def test_right_code_passes_alone_and_in_parallel():
     assert rloracle.check_learner(
         lambda env, seed: plain_update(env, seed, ppo=True), estimator="ppo", batch=50
     )
+
+
+#: None of these is a known fault, so only the probe's design exposes them.
+WRONG_SUMS = {
+    "two terms": lambda e, gamma, lambda_: gae(e[:2], gamma, lambda_),
+    "three terms": lambda e, gamma, lambda_: gae(e[:3], gamma, lambda_),
+    "one weight": lambda e, gamma, lambda_: e[0] + gamma * lambda_ * sum(e[1:]),
+    "no gamma": lambda e, gamma, lambda_: gae(e, 1, lambda_),
+    "no lambda": lambda e, gamma, lambda_: gae(e, gamma, 1),
+    "gamma for lambda": lambda e, gamma, lambda_: gae(e, gamma, gamma),
+    "lambda 0.95": lambda e, gamma, lambda_: gae(e, gamma, 0.95),
+}
+
+
+@pytest.mark.parametrize("estimator", ["a2c", "ppo"])
+@pytest.mark.parametrize("fault", WRONG_SUMS)
+def test_a_wrong_sum_of_td_errors_fails(estimator, fault):
+    def update(env, seed):
+        return plain_update(env, seed, ppo=estimator == "ppo", total=WRONG_SUMS[fault])
+
+    report = rloracle.check_learner(update, estimator=estimator, batch=50, budget=100)
+    assert report.verdict == "fail"
 
 
 def test_a_convention_is_named_and_passes_once_declared():
@@ -87,6 +114,20 @@ def test_ppo_at_ratio_one_is_a2c():
     update = rloracle.a2c("probe", **options).fractions("update")
     gradient = rloracle.ppo("probe", new_policy="uniform", **options).fractions("gradient")
     assert isinstance(update[0, 0], Fraction) and (update == gradient).all()
+
+
+@pytest.mark.parametrize(
+    "method, options",
+    [
+        (rloracle.a2c, dict(gae_lambda=1)),
+        (rloracle.a2c, dict(clip=0.1)),
+        (rloracle.ppo, dict(clip_range=0.9)),
+        (rloracle.dqn, dict(loss="huber", tau=1)),
+    ],
+)
+def test_unknown_keywords_are_refused(method, options):
+    with pytest.raises(TypeError, match="unexpected keyword"):
+        method("probe", **options)
 
 
 def test_rows_in_memory_are_judged_by_angle():

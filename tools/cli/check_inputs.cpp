@@ -63,9 +63,14 @@ std::optional<Rational> share_argument(const Arguments& arguments, const std::st
   return value;
 }
 
+/// The case that the model `probe` stands for, on the command line and in Python alike.
 std::string_view default_probe(const Arguments& arguments) {
   if (arguments.has("--learner")) return learner_argument(arguments).probe;
   if (const auto name = arguments.text("--estimator")) return estimator_named(*name).probe;
+  if (arguments.has("--loss")) return dqn_learner.probe;
+  const std::string command = arguments.text("--command").value_or("");
+  if (command == "a2c" || command == "ppo") return estimator_named(command).probe;
+  if (command == "derivatives") return estimator_named("reinforce").probe;
   return q_learning.probe;
 }
 
@@ -152,13 +157,9 @@ std::string estimator_names() { return joined_names(estimators()); }
 std::string learner_names() { return joined_names(learners); }
 
 Model subject_argument(const Arguments& arguments) {
-  return subject_or_probe(arguments, default_probe(arguments));
-}
-
-Model subject_or_probe(const Arguments& arguments, std::string_view probe) {
   if (arguments.model) return *arguments.model;
   Notices notices;
-  Model model = load_subject(*arguments.text("MODEL"), probe, notices,
+  Model model = load_subject(*arguments.text("MODEL"), default_probe(arguments), notices,
                              arguments.has("--estimator") && !arguments.has("--policy"));
   if (const auto start = arguments.text("--start"))
     model.start = read_start(*start, model.mdp, notices);
@@ -166,10 +167,8 @@ Model subject_or_probe(const Arguments& arguments, std::string_view probe) {
   return model;
 }
 
-Subject::Subject(const Arguments& arguments) : Subject(arguments, default_probe(arguments)) {}
-
-Subject::Subject(const Arguments& arguments, std::string_view probe)
-    : arguments_(arguments), model_(subject_or_probe(arguments, probe)) {
+Subject::Subject(const Arguments& arguments)
+    : arguments_(arguments), model_(subject_argument(arguments)) {
   require_few_gaps(mdp());
   model_.discount = discount_argument(arguments, model_);
   // Exact moments raise it to powers, for right code and again for each fault.

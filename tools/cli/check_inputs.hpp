@@ -28,14 +28,11 @@ namespace rloracle::cli {
 
 /// MODEL, with --start in place of its own start distribution.
 [[nodiscard]] Model subject_argument(const Arguments& arguments);
-/// The same, where the model `probe` stands for this case.
-[[nodiscard]] Model subject_or_probe(const Arguments& arguments, std::string_view probe);
 
 /// The model that the arguments name, with their settings in place of its probe's.
 class Subject {
  public:
   explicit Subject(const Arguments& arguments);
-  Subject(const Arguments& arguments, std::string_view probe);
 
   [[nodiscard]] const Mdp& mdp() const { return model_.mdp; }
   [[nodiscard]] const Model& model() const { return model_; }

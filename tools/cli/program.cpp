@@ -49,8 +49,9 @@ void declare(CLI::App& app, const Parameter& parameter) {
   }
 }
 
+/// The command's own name goes along as --command, since it helps to decide what `probe` is.
 Arguments arguments_of(const CLI::App& app) {
-  std::map<std::string, std::vector<std::string>> given;
+  std::map<std::string, std::vector<std::string>> given = {{"--command", {app.get_name()}}};
   for (const CLI::Option* option : app.get_options()) {
     if (option->count() > 0) given[option->get_name()] = option->results();
   }

@@ -4,6 +4,9 @@ The tolerance and the runs follow from the task. A run sees the gamble of `jackp
 times, so its buffer has the odds to within 0.01, and that is about the error of the fixed point.
 The faults move it by 0.5 or more, and q* is 3 away. A tolerance of 0.1 is clear of both. Seven runs
 are the fewest that can pass at error rates of 1%.
+
+No episode of `jackpot` terminates, so replay runs on `probe-tables`. It has both kinds of end and,
+unlike `probe-dqn`, needs no action masks, which this DQN lacks.
 """
 
 from collections.abc import Callable, Iterator
@@ -32,6 +35,12 @@ class TruncationAsTermination(gymnasium.Wrapper[Any, Any, Any, Any]):
         return observation, reward, terminated or truncated, False, info
 
 
+class TerminationAsTruncation(gymnasium.Wrapper[Any, Any, Any, Any]):
+    def step(self, action: Any) -> Any:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        return observation, reward, False, terminated or truncated, info
+
+
 class ResetObservation(gymnasium.Wrapper[Any, Any, Any, Any]):
     """Gives a new episode's first observation in place of the last one of the old."""
 
@@ -42,34 +51,34 @@ class ResetObservation(gymnasium.Wrapper[Any, Any, Any, Any]):
         return observation, reward, terminated, truncated, info
 
 
-# fmt: off
 def learnt_table(seed: int, wrap: Wrapper = unwrapped) -> Any:
     env = wrap(Env("jackpot", time_limit=4, observation="one-hot"))
-    agent = DQN("MlpPolicy", env, gamma=0.8, learning_rate=lambda left: 3e-3 * left, batch_size=64,
-                target_update_interval=40, exploration_final_eps=1, seed=seed, device="cpu")
+    pace: Any = dict(learning_rate=lambda left: 3e-3 * left, target_update_interval=40)
+    task: Any = dict(gamma=0.8, batch_size=64, exploration_final_eps=1)
+    agent = DQN("MlpPolicy", env, seed=seed, device="cpu", **pace, **task)
     return agent.learn(4000).q_net(torch.eye(2)).detach().numpy()
 
 
 def judge_tables(tables: Any, loss: str = "huber") -> rloracle.CheckReport:
-    return rloracle.accuracy("jackpot", tables, policy="optimal", loss=loss, tolerance=0.1,
-                             time_limit=4, behaviour="uniform")
+    task: Any = dict(policy="optimal", time_limit=4, behaviour="uniform")
+    return rloracle.accuracy("jackpot", tables, loss=loss, tolerance=0.1, **task)
 
 
 def judge_minibatches(wrap: Wrapper = unwrapped, tau: float = 1) -> rloracle.CheckReport:
-    env, picks = Env("jackpot", time_limit=4, observation="one-hot", record=True), []
-    agent = DQN("MlpPolicy", wrap(env), gamma=0.8, learning_rate=0.5, tau=tau, seed=0, device="cpu",
-                target_update_interval=20, exploration_final_eps=1,
-                policy_kwargs={"net_arch": [], "optimizer_class": torch.optim.SGD})
+    env, picks = Env("probe-tables", time_limit=3, observation="one-hot", record=True), []
+    linear: Any = dict(policy_kwargs={"net_arch": [], "optimizer_class": torch.optim.SGD})
+    pace: Any = dict(learning_rate=0.5, tau=tau, target_update_interval=20, exploration_final_eps=1)
+    agent = DQN("MlpPolicy", wrap(env), gamma=0.8, seed=0, device="cpu", **linear, **pace)
     for net in agent.q_net, agent.q_net_target:
         net.q_net[0].bias.requires_grad_(False).zero_()
     buffer: Any = agent.replay_buffer
     fetch = buffer._get_samples
     buffer._get_samples = lambda rows, env: picks.extend(rows) or fetch(rows, env)
-    initial = agent.q_net(torch.eye(2)).detach().numpy()
-    final = agent.learn(1000).q_net(torch.eye(2)).detach().numpy()
-    return rloracle.replay("jackpot", env.log[picks], learner="dqn", loss="huber", step_size=0.5,
-                           batch_size=32, target_every=5, polyak=tau, initial=initial, final=final)
-# fmt: on
+    initial = agent.q_net(torch.eye(4)).detach().numpy()
+    final = agent.learn(1000).q_net(torch.eye(4)).detach().numpy()
+    rule: Any = dict(learner="dqn", loss="huber", step_size=0.5, batch_size=32)
+    rule |= dict(target_every=5, polyak=tau)
+    return rloracle.replay("probe-tables", env.log[picks], initial=initial, final=final, **rule)
 
 
 @cache
@@ -93,10 +102,12 @@ def trials() -> Iterator[Trial]:
     )
     yield Trial(subject, "replay", partial(replay_outcome, unwrapped))
     yield Trial(f"{subject}, Polyak", "replay", partial(replay_outcome, unwrapped, 0.25))
+    planted = f"{subject}, planted fault"
     for wrap, fault in (
         (TruncationAsTermination, "truncation-as-termination"),
         (ResetObservation, "bootstrap-from-reset-observation"),
     ):
-        planted = f"{subject}, planted fault"
         yield Trial(planted, "accuracy", partial(accuracy_outcome, wrap), f"fail: {fault}")
         yield Trial(planted, "replay", partial(replay_outcome, wrap), f"fail: {fault}")
+    past_the_end = partial(replay_outcome, TerminationAsTruncation)
+    yield Trial(planted, "replay", past_the_end, "fail: terminal-bootstrapped")

@@ -78,7 +78,7 @@ Sheet dqn_sheet(const Arguments& arguments) {
 
 std::vector<SelfcheckTrial> dqn_trials() {
   const Model probe = load_case(dqn_learner.probe);
-  Experiment right = learner_experiment(probe, dqn_learner, {.steps = 50});
+  Experiment right = learner_experiment(probe, dqn_learner, {});
   right.minibatches.huber_delta = 1;
   const Fault& fault = fault_named("target-copy-wrong", dqn_learner.parts());
   const ReplayReport report = replay_sampled(dqn_learner, right, right, 0);

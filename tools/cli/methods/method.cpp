@@ -150,7 +150,8 @@ std::vector<std::string> write_method_examples(const std::string& folder) {
     std::filesystem::create_directories(own);
     for (const MethodExample& example : method.examples) {
       paths.push_back((own / (example.name + ".json")).string());
-      std::map<std::string, std::vector<std::string>> given = {{"--out", {paths.back()}}};
+      std::map<std::string, std::vector<std::string>> given = {{"--command", {method.name}},
+                                                               {"--out", {paths.back()}}};
       for (const auto& [name, text] : example.arguments) given[name] = {text};
       std::ignore = method_report(method, Arguments(std::move(given)), std::nullopt);
     }

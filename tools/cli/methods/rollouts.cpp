@@ -25,7 +25,7 @@ std::vector<Parameter> rollout_parameters(bool clips) {
 /// The experiment that the arguments ask about, with a sheet that has its settings.
 struct AskedRollouts {
   AskedRollouts(const Arguments& arguments, const Estimator& estimator, std::string_view what)
-      : subject(arguments, estimator.probe), experiment(subject.experiment(estimator)) {
+      : subject(arguments), experiment(subject.experiment(estimator)) {
     if (!arguments.has("--rollouts")) experiment.rollouts.reset();
     const Mdp& mdp = subject.mdp();
     const std::size_t count = experiment.rollouts.value_or(0);

@@ -95,14 +95,17 @@ def _rows_of(table: Any, name: str) -> NDArray[Any]:
 
 @contextmanager
 def _call(
-    model: "ModelLike | None", positional: Mapping[str, str], options: Mapping[str, Any]
+    command: str,
+    model: "ModelLike | None",
+    positional: Mapping[str, str],
+    options: Mapping[str, Any],
 ) -> Iterator[_core.Arguments]:
     given = {key: value for key, value in options.items() if value is not None}
     with ExitStack() as cleanup:
         for name in given.keys() & _TABLE_AXES:
             given[name] = _file_of(given[name], name, cleanup) or _rows_of(given[name], name)
         if model is not None:
-            subject = cleanup.enter_context(subject_of(model, {}, None, **given))
+            subject = cleanup.enter_context(subject_of(model, {}, None, command=command, **given))
             shape = np.shape(options.get("jacobian"))
             if len(shape) == 3 and shape[:2] != subject.model.shape:
                 raise InputError(
@@ -121,7 +124,7 @@ def method_truth(
     name: str, model: "ModelLike | None", positional: Mapping[str, str] = {}, /, **options: Any
 ) -> Truth:
     """Runs the command `name` on a model or, without one, on other `positional` arguments."""
-    with _call(model, positional, options) as given:
+    with _call(name, model, positional, options) as given:
         report = _core.method(given, name, None)
     return Truth(report.text().rstrip("\n"), json.loads(report.json()))
 
@@ -142,7 +145,7 @@ def method_verdict(
             if array.ndim < 2:
                 raise InputError(f"rows has the shape {array.shape}; expected (rows, columns)")
             source, options["row_width"] = array.ravel(), math.prod(array.shape[1:])
-        given = cleanup.enter_context(_call(model, positional, options))
+        given = cleanup.enter_context(_call(name, model, positional, options))
         return CheckReport._of(_core.method(given, name, source))
 
 
@@ -150,7 +153,7 @@ def method_plan(
     name: str, model: "ModelLike | None", positional: Mapping[str, str] = {}, /, **options: Any
 ) -> Listing:
     """The same with --plan."""
-    with _call(model, positional, {**options, "plan": True}) as given:
+    with _call(name, model, positional, {**options, "plan": True}) as given:
         report = _core.method(given, name, None)
     return Listing(report.text().rstrip("\n"), json.loads(report.json()))
 
@@ -159,6 +162,6 @@ def method_sample(
     name: str, model: "ModelLike | None", positional: Mapping[str, str] = {}, /, **options: Any
 ) -> NDArray[np.float64]:
     """The same with --sample, given as `sample=`: rows of the columns that the plan lists."""
-    with _call(model, positional, options) as given:
+    with _call(name, model, positional, options) as given:
         names, rows = _core.method_rows(given, name)
     return np.reshape(rows, (-1, len(names)))

@@ -95,17 +95,17 @@ def _subject_model(model: ModelLike, options: Mapping[str, Any]) -> Model:
     if not isinstance(model, str | os.PathLike):
         return as_model(model)
     name = os.fspath(model)
-    # These decide which model "probe" is.
-    rule = {key: options.get(key) for key in ("estimator", "learner")}
-    flags = {key: key in options for key in ("policy", "behaviour")}
-    core = _core.load_subject(arguments({"MODEL": [name]}, **rule, **flags))
+    # The options decide which model "probe" is. Tables cannot be read before it, so they are flags.
+    given = {key: value if np.isscalar(value) else True for key, value in options.items()}
+    core = _core.load_subject(arguments({"MODEL": [name]}, **given))
     return Model._of(core, None, name, _core.names_recipe(name))
 
 
 class Subject:
     def __init__(self, model: ModelLike, options: dict[str, Any], cleanup: ExitStack) -> None:
         self._cleanup = cleanup
-        self.model = _subject_model(model, options).with_start(options.pop("start", None))
+        start = options.pop("start", None)
+        self.model = _subject_model(model, options).with_start(start)
         options.setdefault("time_limit", self.model.time_limit)
         policies = {
             key: core_policy(self.model, options[key])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ._methods import Truth, method_truth
 from ._numbers import Number
 from ._options import PolicyLike
-from ._subject import ModelOptions, TableLike
+from ._subject import ModelOptions, TableLike, known_options
 from .model import ModelLike, PathLike
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def a2c(model: ModelLike, **options: Unpack[RolloutOptions]) -> Truth:
 
     It is that of the steady state, or of the first `rollouts` of a fresh run.
     """
-    return method_truth("a2c", _named(model), **options)
+    return method_truth("a2c", model, **known_options(options, RolloutOptions))
 
 
 def ppo(
@@ -43,8 +43,5 @@ def ppo(
     **options: Unpack[RolloutOptions],
 ) -> Truth:
     """The expected clipped `objective` at `new_policy`, while `policy` acts, and its `gradient`."""
-    return method_truth("ppo", _named(model), new_policy=new_policy, clip=clip, **options)
-
-
-def _named(model: ModelLike) -> ModelLike:
-    return "probe-rollouts" if isinstance(model, str) and model == "probe" else model
+    given = known_options(options, RolloutOptions)
+    return method_truth("ppo", model, new_policy=new_policy, clip=clip, **given)
