@@ -11,18 +11,14 @@ include(cmake/library.cmake)
 
 # Each folder's CMakeLists.txt names what it may use. Nothing depends on a later line.
 foreach(folder
-    reference/core reference/io reference/rules reference/sampling
-    solvers/linear solvers/values solvers/control solvers/average solvers/gradients
-    solvers/moments solvers/approximation solvers/solve solvers/iterative
-    solvers/gaussian
-    solvers/policies
-    solvers/rollouts
-    solvers/huber
+    reference/core reference/io reference/rules reference/sampling reference/board
+    solvers/linear solvers/dense solvers/values solvers/control solvers/average solvers/gradients
+    solvers/moments solvers/solve solvers/iterative
+    solvers/approximation solvers/gaussian solvers/policies solvers/rollouts solvers/huber
+    solvers/games
     cases
-    golden/format golden/verify golden/generate golden/statistics golden/judge
-    golden/claims golden/harness golden/evidence
-    golden/vectors
-    solvers/games golden/search
+    golden/format golden/verify golden/generate golden/statistics golden/findings golden/judge
+    golden/vectors golden/search golden/claims golden/harness golden/evidence
     tools/memory tools/cli)
   add_subdirectory(${folder})
 endforeach()

@@ -200,12 +200,6 @@ Model data_case(std::string_view name) {
   return strict_model_from_json(JsonValue::parse(data->json, std::string(name)));
 }
 
-std::vector<std::string> case_names() {
-  std::vector<std::string> names;
-  for (CaseGenerator& entry : catalogue()) names.push_back(std::move(entry.summary.name));
-  return names;
-}
-
 std::vector<CaseSummary> case_summaries() {
   std::vector<CaseSummary> summaries;
   for (CaseGenerator& entry : catalogue()) summaries.push_back(summary_of(std::move(entry)));

@@ -10,9 +10,6 @@
 
 namespace rloracle {
 
-/// The names of the built-in cases, in the order in which they are listed.
-[[nodiscard]] std::vector<std::string> case_names();
-
 /// Builds a case, such as "six-cell", "random-walk:states=19" or "Taxi-v3". Case, '-' and '_' do
 /// not matter in a name. A case without a discount is one of average reward. Throws InputError,
 /// with a suggestion, for an unknown name or parameter.

@@ -1,6 +1,6 @@
 // Tic-tac-toe as Markov decision processes.
 
-#include "rloracle/cases/games/tic_tac_toe.hpp"
+#include "rloracle/board/tic_tac_toe.hpp"
 #include "rloracle/cases/generators.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/mdp_builder.hpp"

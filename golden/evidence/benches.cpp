@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "rloracle/cases/catalogue.hpp"
-#include "rloracle/judge/expectation.hpp"
-#include "rloracle/judge/replay.hpp"
-#include "rloracle/judge/row_check.hpp"
+#include "rloracle/judge/expectation/expectation.hpp"
+#include "rloracle/judge/replay/replay.hpp"
+#include "rloracle/judge/rows/row_check.hpp"
 #include "rloracle/judge/subject.hpp"
 
 namespace rloracle {

@@ -6,7 +6,7 @@
 #include "rloracle/core/changed_rewards.hpp"
 #include "rloracle/core/model.hpp"
 #include "rloracle/evidence/evidence.hpp"
-#include "rloracle/judge/estimators.hpp"
+#include "rloracle/judge/estimators/estimators.hpp"
 #include "rloracle/rules/learners.hpp"
 #include "rloracle/statistics/verdict.hpp"
 

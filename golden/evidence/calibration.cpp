@@ -3,7 +3,7 @@
 #include "rloracle/cases/catalogue.hpp"
 #include "rloracle/core/mdp_builder.hpp"
 #include "rloracle/evidence/benches.hpp"
-#include "rloracle/judge/row_check.hpp"
+#include "rloracle/judge/rows/row_check.hpp"
 #include "rloracle/judge/subject.hpp"
 
 namespace rloracle {

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "rloracle/core/model_size.hpp"
 #include "rloracle/core/accuracy.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/offered.hpp"
@@ -12,12 +13,6 @@
 
 namespace rloracle {
 namespace {
-
-long longest_denominator(const std::vector<Rational>& numbers) {
-  long bits = 0;
-  for (const Rational& x : numbers) bits = std::max(bits, bit_length(mpq_denref(raw(x))));
-  return bits;
-}
 
 /// log2 of the least common denominator, or of a multiple of it if it is very long.
 double common_denominator_bits(const std::vector<Rational>& numbers) {

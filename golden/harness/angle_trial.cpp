@@ -1,5 +1,5 @@
 #include "rloracle/harness/estimate_trial.hpp"
-#include "rloracle/judge/angle_check.hpp"
+#include "rloracle/judge/black_box/angle_check.hpp"
 #include "rloracle/judge/learner_reports.hpp"
 
 namespace rloracle {

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
-#include "rloracle/judge/episode_estimators.hpp"
+#include "rloracle/judge/estimators/episode_estimators.hpp"
 #include "rloracle/statistics/frequency_test.hpp"
 
 namespace rloracle {

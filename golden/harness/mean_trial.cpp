@@ -4,7 +4,7 @@
 
 #include "rloracle/core/errors.hpp"
 #include "rloracle/harness/estimate_trial.hpp"
-#include "rloracle/judge/row_reports.hpp"
+#include "rloracle/judge/rows/row_reports.hpp"
 
 namespace rloracle {
 namespace {

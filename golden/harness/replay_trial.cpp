@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
+#include "rloracle/findings/findings.hpp"
 #include "rloracle/harness/trial.hpp"
-#include "rloracle/judge/findings.hpp"
 #include "rloracle/judge/learner_reports.hpp"
 
 namespace rloracle {

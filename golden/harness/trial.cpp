@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
-#include "rloracle/judge/findings.hpp"
+#include "rloracle/findings/findings.hpp"
 
 namespace rloracle {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "rloracle/harness/env.hpp"
-#include "rloracle/judge/accuracy_check.hpp"
-#include "rloracle/judge/replay.hpp"
-#include "rloracle/judge/row_check.hpp"
+#include "rloracle/judge/black_box/accuracy_check.hpp"
+#include "rloracle/judge/replay/replay.hpp"
+#include "rloracle/judge/rows/row_check.hpp"
 
 // The planning of a learner's runs. Who makes them, and where, is left to the caller.
 

@@ -1,1 +1,1 @@
-rloracle_library(judge USES statistics moments gaussian rollouts sampling solve huber policies cases format)
+rloracle_library(judge USES findings moments gaussian rollouts sampling solve huber policies cases format)

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "rloracle/judge/findings.hpp"
+#include "rloracle/findings/findings.hpp"
 
 namespace rloracle {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "rloracle/judge/accuracy_check.hpp"
-#include "rloracle/judge/replay.hpp"
-#include "rloracle/judge/transition_check.hpp"
+#include "rloracle/judge/black_box/accuracy_check.hpp"
+#include "rloracle/judge/black_box/transition_check.hpp"
+#include "rloracle/judge/replay/replay.hpp"
 
 // The reports of replay, transitions and accuracy, as text and as a JSON object.
 

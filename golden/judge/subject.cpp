@@ -6,9 +6,9 @@
 
 #include "rloracle/cases/catalogue.hpp"
 #include "rloracle/core/errors.hpp"
+#include "rloracle/findings/findings.hpp"
 #include "rloracle/format/layout.hpp"
 #include "rloracle/io/json_value.hpp"
-#include "rloracle/judge/findings.hpp"
 #include "rloracle/rules/fault_forms.hpp"
 #include "rloracle/solve/solve.hpp"
 

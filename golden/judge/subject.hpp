@@ -4,7 +4,7 @@
 
 #include "rloracle/core/model.hpp"
 #include "rloracle/io/run_tables.hpp"
-#include "rloracle/judge/estimators.hpp"
+#include "rloracle/judge/estimators/estimators.hpp"
 
 // From what a user names and sets to the Experiment that is judged.
 

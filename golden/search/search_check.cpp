@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "rloracle/rules/function_faults.hpp"
 #include "rloracle/rules/named.hpp"
 #include "rloracle/search/visit_matching.hpp"
-#include "rloracle/vectors/rule.hpp"
 
 namespace rloracle::games {
 namespace {
@@ -15,7 +15,7 @@ using SearchForms = std::vector<const SearchForm*>;
 constexpr long effort_for_verdict = 1'000'000;
 constexpr long effort_for_cause = 10'000;
 
-const Fault& fault_of(const SearchForm* form) { return vectors::declared_fault(form->fault); }
+const Fault& fault_of(const SearchForm* form) { return declared_fault(form->fault); }
 
 SearchForms forms_in_game() {
   SearchForms forms;
@@ -172,7 +172,7 @@ SearchReport check_search(const Guide& guide, std::span<const VisitCounts> visit
   report.miss = illegal_visit(matcher, settings);
   if (report.miss) {
     report.verdict = Verdict::fail;
-    report.cause = &vectors::declared_fault("max-over-illegal-actions");
+    report.cause = &declared_fault("max-over-illegal-actions");
     report.explanation = {std::string(report.cause->name)};
     return report;
   }

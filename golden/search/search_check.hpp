@@ -1,7 +1,7 @@
 #pragma once
 
+#include "rloracle/findings/judgement.hpp"
 #include "rloracle/games/puct_search.hpp"
-#include "rloracle/judge/judgement.hpp"
 
 // Whether the visit counts of a user's search are those of PUCT. Nothing is sampled: FAIL means
 // that, at some position, no way of breaking ties gives them.

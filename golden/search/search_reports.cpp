@@ -1,6 +1,6 @@
 #include <fmt/ranges.h>
 
-#include "rloracle/judge/findings.hpp"
+#include "rloracle/findings/findings.hpp"
 #include "rloracle/search/search_check.hpp"
 
 namespace rloracle::games {

@@ -1,1 +1,1 @@
-rloracle_library(vectors USES judge PRIVATE rloracle::mpfr)
+rloracle_library(vectors USES findings sampling PRIVATE rloracle::mpfr)

@@ -2,7 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "rloracle/core/labels.hpp"
-#include "rloracle/judge/findings.hpp"
+#include "rloracle/findings/findings.hpp"
 #include "rloracle/vectors/vector_files.hpp"
 
 namespace rloracle::vectors {

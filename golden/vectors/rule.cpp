@@ -151,13 +151,6 @@ const Rule& rule_named(std::string_view name) {
   return *named(rules, name, "rule", &Rule::name);
 }
 
-const Fault& declared_fault(std::string_view name) {
-  for (const Fault& fault : function_faults()) {
-    if (fault.name == name) return fault;
-  }
-  return fault_named(name, ~Parts{0});
-}
-
 std::vector<Departure> departures_of(const Rule& rule) {
   std::vector<Departure> departures;
   for (const Forms& forms : rule.faults) {

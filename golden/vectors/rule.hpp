@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rloracle/rules/faults.hpp"
+#include "rloracle/rules/function_faults.hpp"
 #include "rloracle/vectors/arrays.hpp"
 #include "rloracle/vectors/bounded_float.hpp"
 
@@ -154,7 +154,6 @@ class Call {
 [[nodiscard]] const std::vector<Rule>& all_rules();
 /// Throws InputError, listing the names, if there is none.
 [[nodiscard]] const Rule& rule_named(std::string_view name);
-[[nodiscard]] const Fault& declared_fault(std::string_view name);
 /// Every form of every fault and convention.
 [[nodiscard]] std::vector<Departure> departures_of(const Rule& rule);
 /// Reads names such as "dual-clip:3". Throws InputError unless each is a convention of the rule.

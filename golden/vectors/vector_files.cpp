@@ -9,8 +9,8 @@
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/labels.hpp"
 #include "rloracle/core/number_allowance.hpp"
+#include "rloracle/findings/findings.hpp"
 #include "rloracle/io/json_value.hpp"
-#include "rloracle/judge/findings.hpp"
 
 namespace rloracle::vectors {
 namespace {

@@ -2,7 +2,7 @@ rloracle_library(verify USES core io cases format)
 
 # A proof that shared code with what it proves could share its faults.
 function(rloracle_require_independent target)
-  if(NOT target MATCHES "^rloracle_(verify|core|io|cases|format)$")
+  if(NOT target MATCHES "^rloracle_(verify|core|io|board|cases|format)$")
     message(FATAL_ERROR "The verifier must not link ${target}, directly or through another library")
   endif()
   get_target_property(used ${target} LINK_LIBRARIES)

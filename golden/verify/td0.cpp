@@ -32,11 +32,10 @@ class Td0Recursion {
     for (Index pair = 0; pair < mdp_.pair_count(); ++pair) {
       if (!golden.question.policy->takes(pair)) continue;
       for (const Outcome& outcome : mdp_.outcomes(pair)) {
-        moves_.push_back({mdp_.state_of(pair), outcome.next_state, outcome.terminated,
+        include({mdp_.state_of(pair), outcome.next_state, outcome.terminated,
                           (*golden.question.policy)[pair] * mdp_.probability(outcome), 1 - rate,
                           outcome.terminated ? 0 : rate * golden.question.discount,
                           rate * mdp_.reward(outcome)});
-        largest_pay_ = std::max(largest_pay_, round_up(abs(moves_.back().pay)));
       }
     }
     // From here on the numbers of a move are integers, over these two scales.
@@ -86,6 +85,17 @@ class Td0Recursion {
  private:
   /// Symmetric: the lower triangle, row by row.
   using Matrix = std::vector<Integer>;
+
+  /// Outcomes of several actions that update alike are one move.
+  void include(Td0Move move) {
+    largest_pay_ = std::max(largest_pay_, round_up(abs(move.pay)));
+    const auto alike = std::ranges::find_if(moves_, [&](const Td0Move& other) {
+      return other.state == move.state && other.terminated == move.terminated && other.pay == move.pay &&
+             (move.terminated || other.next_state == move.next_state);
+    });
+    if (alike == moves_.end()) return moves_.push_back(std::move(move));
+    alike->chance += move.chance;
+  }
 
   static std::size_t at(std::size_t i, std::size_t j) {
     return std::max(i, j) * (std::max(i, j) + 1) / 2 + std::min(i, j);
@@ -147,7 +157,7 @@ class Td0Recursion {
       const Rational& share = start_[state];
       for (std::size_t k = 0; k < later[state].size(); ++k) {
         if (share != 0) later[state][k] += later[one_][k] * numerator(share) / denominator(share);
-        later[state][k] /= scale;
+        if (!later[state][k].is_zero()) later[state][k] /= scale;
       }
     }
   }

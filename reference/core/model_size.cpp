@@ -18,12 +18,6 @@ double pool_bits(const std::vector<Rational>& pool, double copies) {
   return long_fraction_bits(pool.size(), [&](std::size_t i) -> auto& { return pool[i]; }, copies);
 }
 
-long longest_denominator_of(const std::vector<Rational>& numbers) {
-  long bits = 0;
-  for (const Rational& x : numbers) bits = std::max(bits, bit_length(mpq_denref(raw(x))));
-  return bits;
-}
-
 void require_fit(double bits, std::string_view what) {
   if (bits <= most_fraction_bits) return;
   throw LimitError(
@@ -33,6 +27,12 @@ void require_fit(double bits, std::string_view what) {
 }
 
 }  // namespace
+
+long longest_denominator(const std::vector<Rational>& numbers) {
+  long bits = 0;
+  for (const Rational& x : numbers) bits = std::max(bits, bit_length(mpq_denref(raw(x))));
+  return bits;
+}
 
 double long_fraction_bits(std::size_t count,
                           const std::function<const Rational&(std::size_t)>& number,
@@ -70,8 +70,8 @@ void require_short_fractions(const Mdp& mdp) {
 void require_short_fractions(const Mdp& mdp, const Question& question) {
   const long bits =
       bit_length(mpq_denref(raw(question.discount))) +
-      (question.policy ? longest_denominator_of(question.policy->pool().values()) : 0) +
-      (question.start ? longest_denominator_of(*question.start) : 0);
+      (question.policy ? longest_denominator(question.policy->pool().values()) : 0) +
+      (question.start ? longest_denominator(*question.start) : 0);
   if (bits <= most_free_bits) return;
   require_fit(double(bits) * double(mdp.outcome_count()), "the discount, the policy and the start");
 }

@@ -8,6 +8,9 @@
 
 namespace rloracle {
 
+/// In bits.
+[[nodiscard]] long longest_denominator(const std::vector<Rational>& numbers);
+
 /// Of the fractions that solvers hold over common denominators: 1 GiB.
 inline constexpr double most_fraction_bits = 0x1p33;
 /// Of an exact recursion: its steps times the bits of its last one.

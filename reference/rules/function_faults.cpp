@@ -123,4 +123,11 @@ constexpr std::array known_function_faults = {
 
 std::span<const Fault> function_faults() { return known_function_faults; }
 
+const Fault& declared_fault(std::string_view name) {
+  for (const Fault& fault : function_faults()) {
+    if (fault.name == name) return fault;
+  }
+  return fault_named(name, ~Parts{0});
+}
+
 }  // namespace rloracle

@@ -35,11 +35,4 @@ Environment::Environment(const Experiment& experiment)
   }
 }
 
-std::vector<double> table_in_doubles(const Experiment& experiment, std::size_t width) {
-  std::vector<double> table(experiment.mdp->state_count() * width);
-  std::ranges::transform(experiment.table, table.begin(),
-                         [](const Rational& value) { return to_double(value); });
-  return table;
-}
-
 }  // namespace rloracle

@@ -59,7 +59,4 @@ class Environment {
   std::vector<double> rewards_;
 };
 
-/// The experiment's table in doubles, `width` entries to a state.
-[[nodiscard]] std::vector<double> table_in_doubles(const Experiment& experiment, std::size_t width);
-
 }  // namespace rloracle

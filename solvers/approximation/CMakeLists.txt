@@ -1,1 +1,1 @@
-rloracle_library(approximation USES core linear values)
+rloracle_library(approximation USES core dense linear values)

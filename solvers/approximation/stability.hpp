@@ -1,9 +1,11 @@
 #pragma once
 
-#include "rloracle/approximation/dense.hpp"
 #include "rloracle/approximation/linear_values.hpp"
+#include "rloracle/dense/dense.hpp"
 
 namespace rloracle::approximation {
+
+using namespace dense;
 
 /// What becomes of u <- u - α G A u, for a positive definite G; and, at α = 0, of du/dt = -G A u.
 /// No eigenvalue is computed: a quadratic form that falls proves convergence, and otherwise Routh's

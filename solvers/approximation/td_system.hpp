@@ -1,10 +1,12 @@
 #pragma once
 
-#include "rloracle/approximation/dense.hpp"
 #include "rloracle/approximation/linear_values.hpp"
+#include "rloracle/dense/dense.hpp"
 #include "rloracle/linear/vectors.hpp"
 
 namespace rloracle::approximation {
+
+using namespace dense;
 
 /// Equations in the weights, whose matrix has the form R' C R.
 struct WeightEquations {

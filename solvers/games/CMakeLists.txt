@@ -1,1 +1,1 @@
-rloracle_library(games USES cases sampling)
+rloracle_library(games USES board io sampling)

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "rloracle/cases/games/tic_tac_toe.hpp"
+#include "rloracle/board/tic_tac_toe.hpp"
 #include "rloracle/rules/tree_search.hpp"
 
 // The reference search. It works in doubles, and has no noise and no rollouts.

@@ -1,1 +1,1 @@
-rloracle_library(gaussian USES core rules moments approximation)
+rloracle_library(gaussian USES core rules moments dense)

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "rloracle/approximation/dense.hpp"
+#include "rloracle/dense/dense.hpp"
 #include "rloracle/rules/gaussian_policy.hpp"
 
 namespace rloracle::gaussian {
 
-using approximation::add_multiple;
-using approximation::dot;
-using approximation::product;
-using approximation::transposed;
+using dense::add_multiple;
+using dense::dot;
+using dense::product;
+using dense::transposed;
 
 [[nodiscard]] inline Rows zeros(std::size_t height, std::size_t width) {
   Rows rows(height, Numbers(width));

@@ -18,7 +18,7 @@ std::optional<Rows> solve_lyapunov(const Rows& m, const Rational& discount, cons
     add_scaled(result, 1, c);
     return result;
   };
-  const Numbers highest_first = approximation::characteristic_polynomial(m);
+  const Numbers highest_first = dense::characteristic_polynomial(m);
   Rows both_sides = zeros(n, 2 * n);
   Rows partial = zeros(n, n);
   for (std::size_t k = 0; k <= n; ++k, partial = next(partial)) {
@@ -29,7 +29,7 @@ std::optional<Rows> solve_lyapunov(const Rows& m, const Rational& discount, cons
         both_sides[i][n + j] += highest_first[n - k] * partial[i][j];
     }
   }
-  auto [p, pivots] = approximation::echelon(both_sides);
+  auto [p, pivots] = dense::echelon(both_sides);
   if (pivots.size() < n || (n > 0 && pivots.back() >= n)) return std::nullopt;
   for (Numbers& row : p) row.erase(row.begin(), row.begin() + static_cast<std::ptrdiff_t>(n));
   if (next(p) != p) throw std::logic_error("a Lyapunov equation was not met");
@@ -39,7 +39,7 @@ std::optional<Rows> solve_lyapunov(const Rows& m, const Rational& discount, cons
 /// For C = I and an eigenvector v, (1 - γ|λ|²) v*Pv = v*v. So P ≥ I if M is stable, and otherwise P
 /// is not even semidefinite. That gap leaves room to test a short matrix within 1/2 of P - I/2.
 bool is_stable(const Rows& m, const Rational& discount) {
-  std::optional<Rows> p = solve_lyapunov(m, discount, approximation::identity<Rational>(m.size()));
+  std::optional<Rows> p = solve_lyapunov(m, discount, dense::identity<Rational>(m.size()));
   if (!p) return false;
   const Integer grid = 2 * m.size();
   for (std::size_t i = 0; i < m.size(); ++i) {

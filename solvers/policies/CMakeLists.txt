@@ -1,1 +1,1 @@
-rloracle_library(policies USES solve approximation)
+rloracle_library(policies USES solve dense)

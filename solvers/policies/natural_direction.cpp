@@ -4,13 +4,13 @@
 
 #include <boost/pending/disjoint_sets.hpp>
 
-#include "rloracle/approximation/dense.hpp"
 #include "rloracle/core/errors.hpp"
+#include "rloracle/dense/dense.hpp"
 
 namespace rloracle {
 namespace {
 
-using approximation::Matrix;
+using dense::Matrix;
 
 Rational pair_weight(const Surrogate& surrogate, Index pair) {
   return surrogate.state_weights[surrogate.mdp->state_of(pair)] * surrogate.policy[pair];
@@ -78,8 +78,8 @@ NaturalDirection natural_direction(const Surrogate& surrogate, const LogitFeatur
       right.push_back(result.gradient[i]);
     }
     // The gradient is a sum of scores, and so lies in the range of F.
-    const auto set = approximation::solutions(std::move(matrix), right);
-    const std::vector<Rational> shortest = approximation::nearest_point(
+    const auto set = dense::solutions(std::move(matrix), right);
+    const std::vector<Rational> shortest = dense::nearest_point(
         set.particular.value(), set.free_directions, std::vector<Rational>(block.size()));
     for (std::size_t k = 0; k < block.size(); ++k) result.direction[block[k]] = shortest[k];
   }

@@ -4,8 +4,8 @@
 
 #include <boost/test/unit_test.hpp>
 
-#include "rloracle/approximation/scaled_ball.hpp"
 #include "rloracle/cases/catalogue.hpp"
+#include "rloracle/dense/scaled_ball.hpp"
 #include "rloracle/sampling/linear_learner.hpp"
 
 namespace rloracle {
@@ -53,7 +53,7 @@ BOOST_AUTO_TEST_CASE(bairds_weights_diverge_in_expectation_and_in_a_run) {
 }
 
 BOOST_AUTO_TEST_CASE(balls_contain_the_results_for_their_ends) {
-  using approximation::ScaledBall;
+  using dense::ScaledBall;
   RandomStream random(1, 0);
   const auto draw = [&] {
     const Rational lower = fraction(static_cast<int>(random.below(401)) - 200, 1 + random.below(9));
@@ -67,7 +67,7 @@ BOOST_AUTO_TEST_CASE(balls_contain_the_results_for_their_ends) {
     BOOST_CHECK(difference.enclosure().contains(x.enclosure() - y.enclosure()));
     BOOST_CHECK((x * y).enclosure().contains(x.enclosure() * y.enclosure()));
     if (y.enclosure().contains(0)) {
-      BOOST_CHECK_THROW(std::ignore = x / y, approximation::Undecided);
+      BOOST_CHECK_THROW(std::ignore = x / y, dense::Undecided);
     } else {
       BOOST_CHECK((x / y).enclosure().contains(x.enclosure() / y.enclosure()));
     }

@@ -4,7 +4,7 @@
 
 #include "rloracle/cases/catalogue.hpp"
 #include "rloracle/core/errors.hpp"
-#include "rloracle/judge/episode_estimators.hpp"
+#include "rloracle/judge/estimators/episode_estimators.hpp"
 #include "rloracle/judge/subject.hpp"
 #include "rloracle/moments/episode_moments.hpp"
 #include "rloracle/solve/solve.hpp"

@@ -5,8 +5,8 @@
 #include <boost/test/unit_test.hpp>
 
 #include "rloracle/cases/catalogue.hpp"
-#include "rloracle/judge/expectation.hpp"
-#include "rloracle/judge/row_check.hpp"
+#include "rloracle/judge/expectation/expectation.hpp"
+#include "rloracle/judge/rows/row_check.hpp"
 #include "rloracle/judge/subject.hpp"
 
 using namespace rloracle;

@@ -3,7 +3,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "rloracle/core/errors.hpp"
-#include "rloracle/judge/gaussian_claim.hpp"
+#include "rloracle/judge/methods/gaussian_claim.hpp"
 #include "rloracle/rules/gaussian_faults.hpp"
 #include "rloracle/sampling/gaussian_sampler.hpp"
 

@@ -3,7 +3,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "rloracle/evidence/evidence.hpp"
-#include "rloracle/judge/row_check.hpp"
+#include "rloracle/judge/rows/row_check.hpp"
 #include "support/random_models.hpp"
 
 using namespace rloracle;

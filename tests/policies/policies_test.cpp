@@ -3,7 +3,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "rloracle/cases/catalogue.hpp"
-#include "rloracle/judge/step_check.hpp"
+#include "rloracle/judge/methods/step_check.hpp"
 #include "rloracle/policies/derivatives.hpp"
 #include "rloracle/solve/solve.hpp"
 

@@ -3,7 +3,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "rloracle/cases/catalogue.hpp"
-#include "rloracle/judge/fixed_points.hpp"
+#include "rloracle/judge/black_box/fixed_points.hpp"
 #include "rloracle/judge/subject.hpp"
 
 using namespace rloracle;

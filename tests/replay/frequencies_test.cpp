@@ -9,9 +9,9 @@
 
 #include "replay/repeats.hpp"
 #include "rloracle/core/mdp_builder.hpp"
-#include "rloracle/judge/accuracy_check.hpp"
-#include "rloracle/judge/replay.hpp"
-#include "rloracle/judge/transition_check.hpp"
+#include "rloracle/judge/black_box/accuracy_check.hpp"
+#include "rloracle/judge/black_box/transition_check.hpp"
+#include "rloracle/judge/replay/replay.hpp"
 
 using namespace rloracle;
 

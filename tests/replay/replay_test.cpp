@@ -1,6 +1,6 @@
 // Replay against the reference learners: right in every coding, and with every fault.
 
-#include "rloracle/judge/replay.hpp"
+#include "rloracle/judge/replay/replay.hpp"
 
 #include <boost/test/unit_test.hpp>
 #include <fmt/format.h>

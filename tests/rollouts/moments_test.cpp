@@ -1,6 +1,6 @@
 #include <boost/test/unit_test.hpp>
 
-#include "rloracle/judge/row_check.hpp"
+#include "rloracle/judge/rows/row_check.hpp"
 #include "rloracle/rollouts/rollout_update.hpp"
 #include "support/random_models.hpp"
 

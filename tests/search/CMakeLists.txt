@@ -1,1 +1,1 @@
-rloracle_test(search search solve)
+rloracle_test(search search solve cases)

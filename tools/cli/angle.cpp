@@ -2,9 +2,9 @@
 
 #include "rloracle/cli/learner_inputs.hpp"
 #include "rloracle/core/errors.hpp"
-#include "rloracle/judge/angle_check.hpp"
-#include "rloracle/judge/judged_rows.hpp"
+#include "rloracle/judge/black_box/angle_check.hpp"
 #include "rloracle/judge/learner_reports.hpp"
+#include "rloracle/judge/rows/judged_rows.hpp"
 
 namespace rloracle::cli {
 namespace {

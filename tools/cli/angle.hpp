@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rloracle/cli/check_reports.hpp"
-#include "rloracle/judge/accuracy_check.hpp"
+#include "rloracle/judge/black_box/accuracy_check.hpp"
 
 // `accuracy` with --estimator and --angle.
 

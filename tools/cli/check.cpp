@@ -2,7 +2,7 @@
 #include "rloracle/cli/check_reports.hpp"
 #include "rloracle/cli/commands.hpp"
 #include "rloracle/cli/row_streams.hpp"
-#include "rloracle/judge/row_reports.hpp"
+#include "rloracle/judge/rows/row_reports.hpp"
 
 namespace rloracle::cli {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "rloracle/cli/command.hpp"
-#include "rloracle/judge/findings.hpp"
-#include "rloracle/judge/replay.hpp"
-#include "rloracle/judge/row_check.hpp"
+#include "rloracle/findings/findings.hpp"
+#include "rloracle/judge/replay/replay.hpp"
+#include "rloracle/judge/rows/row_check.hpp"
 #include "rloracle/judge/subject.hpp"
 
 // The arguments that sample, check and replay share.

@@ -4,8 +4,8 @@
 #include <variant>
 
 #include "rloracle/cli/results.hpp"
+#include "rloracle/findings/findings.hpp"
 #include "rloracle/io/run_tables.hpp"
-#include "rloracle/judge/findings.hpp"
 
 // As results.hpp, for the checks. Their long inputs are in a file or in memory.
 

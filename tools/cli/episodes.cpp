@@ -1,6 +1,6 @@
 #include "rloracle/cli/check_inputs.hpp"
 #include "rloracle/cli/commands.hpp"
-#include "rloracle/judge/episode_files.hpp"
+#include "rloracle/judge/expectation/episode_files.hpp"
 
 namespace rloracle::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include "rloracle/cli/check_inputs.hpp"
 #include "rloracle/cli/check_reports.hpp"
 #include "rloracle/cli/commands.hpp"
-#include "rloracle/judge/episode_files.hpp"
-#include "rloracle/judge/expectation_reports.hpp"
+#include "rloracle/judge/expectation/episode_files.hpp"
+#include "rloracle/judge/expectation/expectation_reports.hpp"
 
 namespace rloracle::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "rloracle/cli/check_inputs.hpp"
 #include "rloracle/cli/check_reports.hpp"
 #include "rloracle/cli/commands.hpp"
-#include "rloracle/judge/row_reports.hpp"
+#include "rloracle/judge/rows/row_reports.hpp"
 
 namespace rloracle::cli {
 namespace {

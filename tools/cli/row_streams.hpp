@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rloracle/cli/check_reports.hpp"
-#include "rloracle/judge/judged_rows.hpp"
+#include "rloracle/judge/rows/judged_rows.hpp"
 
 // Sample rows on their way in and out, in constant memory.
 

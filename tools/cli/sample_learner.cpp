@@ -5,7 +5,7 @@
 #include "rloracle/cli/learner_inputs.hpp"
 #include "rloracle/cli/sampling_inputs.hpp"
 #include "rloracle/core/errors.hpp"
-#include "rloracle/judge/run_files.hpp"
+#include "rloracle/judge/replay/run_files.hpp"
 
 namespace rloracle::cli {
 

@@ -6,8 +6,8 @@
 #include "rloracle/cli/methods/methods.hpp"
 #include "rloracle/cli/text_table.hpp"
 #include "rloracle/generate/generate.hpp"
-#include "rloracle/judge/replay.hpp"
-#include "rloracle/judge/row_check.hpp"
+#include "rloracle/judge/replay/replay.hpp"
+#include "rloracle/judge/rows/row_check.hpp"
 #include "rloracle/verify/verify.hpp"
 
 namespace rloracle::cli {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "rloracle/judge/judgement.hpp"
+#include "rloracle/findings/judgement.hpp"
 
 namespace rloracle::cli {
 

@@ -5,7 +5,7 @@
 #include <nanobind/stl/tuple.h>
 
 #include "rloracle/cli/methods/methods.hpp"
-#include "rloracle/judge/episode_files.hpp"
+#include "rloracle/judge/expectation/episode_files.hpp"
 #include "rloracle/rules/named.hpp"
 
 namespace rloracle::python {

@@ -3,7 +3,7 @@
 #include "rloracle/cli/methods/methods.hpp"
 #include "rloracle/cli/methods/policy_inputs.hpp"
 #include "rloracle/core/errors.hpp"
-#include "rloracle/judge/parameter_rows.hpp"
+#include "rloracle/judge/methods/parameter_rows.hpp"
 
 namespace rloracle::cli {
 namespace {

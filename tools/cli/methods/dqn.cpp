@@ -3,7 +3,7 @@
 #include "rloracle/cli/methods/methods.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/number_text.hpp"
-#include "rloracle/judge/fixed_points.hpp"
+#include "rloracle/judge/black_box/fixed_points.hpp"
 
 namespace rloracle::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "rloracle/cli/check_inputs.hpp"
 #include "rloracle/cli/methods/methods.hpp"
-#include "rloracle/judge/gaussian_claim.hpp"
+#include "rloracle/judge/methods/gaussian_claim.hpp"
 #include "rloracle/rules/gaussian_faults.hpp"
 #include "rloracle/rules/named.hpp"
 #include "rloracle/sampling/gaussian_sampler.hpp"

@@ -6,7 +6,7 @@
 #include "rloracle/core/errors.hpp"
 #include "rloracle/format/stored_model.hpp"
 #include "rloracle/io/model_files.hpp"
-#include "rloracle/judge/linear_rows.hpp"
+#include "rloracle/judge/methods/linear_rows.hpp"
 #include "rloracle/sampling/linear_learner.hpp"
 
 namespace rloracle::cli {

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "rloracle/cli/sampling_inputs.hpp"
-#include "rloracle/judge/row_reports.hpp"
+#include "rloracle/judge/rows/row_reports.hpp"
 
 namespace rloracle::cli {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rloracle/cli/row_streams.hpp"
-#include "rloracle/judge/suspect_check.hpp"
+#include "rloracle/judge/rows/suspect_check.hpp"
 #include "rloracle/rules/fault_forms.hpp"
 #include "rloracle/sampling/samplers.hpp"
 

@@ -4,51 +4,20 @@
 
 namespace rloracle::cli {
 
-// Each is defined in the file of its name.
-
-// policies
+// Each is defined in the file of its name; those of A2C and PPO in rollouts.cpp.
 [[nodiscard]] DeepMethod derivatives_method();
 [[nodiscard]] DeepMethod trpo_method();
-
-// linear values
 [[nodiscard]] DeepMethod linear_method();
-
-// continuous actions
 [[nodiscard]] DeepMethod gaussian_method();
-
-// rollouts
 [[nodiscard]] DeepMethod a2c_method();
 [[nodiscard]] DeepMethod ppo_method();
-
-// action values
 [[nodiscard]] DeepMethod dqn_method();
-
-// games
 [[nodiscard]] DeepMethod search_method();
 
 /// In the order of --help.
 inline std::vector<DeepMethod> all_methods() {
-  return {
-      // policies
-      derivatives_method(),
-      trpo_method(),
-
-      // linear values
-      linear_method(),
-
-      // continuous actions
-      gaussian_method(),
-
-      // rollouts
-      a2c_method(),
-      ppo_method(),
-
-      // action values
-      dqn_method(),
-
-      // games
-      search_method(),
-  };
+  return {derivatives_method(), trpo_method(), linear_method(), gaussian_method(),
+          a2c_method(),         ppo_method(),  dqn_method(),    search_method()};
 }
 
 }  // namespace rloracle::cli

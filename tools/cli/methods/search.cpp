@@ -294,7 +294,7 @@ std::vector<SelfcheckTrial> search_trials() {
       {"tic-tac-toe", "PUCT search", "visit counts", Verdict::pass, right.verdict,
        fmt::format("{} positions agree", right.positions)},
       faulty_trial("tic-tac-toe", "PUCT search", "visit counts", checked(Perspective::root_player),
-                   vectors::declared_fault("mcts-wrong-perspective"))};
+                   declared_fault("mcts-wrong-perspective"))};
 }
 
 }  // namespace

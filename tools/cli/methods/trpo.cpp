@@ -5,7 +5,7 @@
 #include "rloracle/core/number_allowance.hpp"
 #include "rloracle/io/named_policy.hpp"
 #include "rloracle/io/table_reader.hpp"
-#include "rloracle/judge/step_check.hpp"
+#include "rloracle/judge/methods/step_check.hpp"
 
 namespace rloracle::cli {
 namespace {

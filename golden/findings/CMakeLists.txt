@@ -1,0 +1,1 @@
+rloracle_library(findings USES io rules statistics)

@@ -1,0 +1,1 @@
+rloracle_library(board USES core)
