@@ -4,6 +4,7 @@ project(rloracle VERSION 0.1.0 LANGUAGES CXX)
 option(RLORACLE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RLORACLE_PYTHON "Build the Python package" OFF)
 option(RLORACLE_BENCHMARKS "Offer the benchmark targets" ${PROJECT_IS_TOP_LEVEL})
+option(RLORACLE_FUZZ "Build the fuzzer, which needs Clang" OFF)
 
 include(cmake/dependencies.cmake)
 include(cmake/build_dependencies.cmake)

@@ -85,7 +85,7 @@ std::string printable(std::string_view text) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(text[at]); };
     // UTF-8 writes the second block of control codes as C2 80 to C2 9F.
-    const bool high_control = byte(i) == 0xc2 && i + 1 < text.size() && byte(i + 1) < 0xa0;
+    const bool high_control = byte(i) == 0xc2 && i + 1 < text.size() && byte(i + 1) >> 5 == 0b100;
     if (high_control) ++i;
     if (high_control || byte(i) < 0x20 || byte(i) == 0x7f) {
       result += fmt::format("\\x{:02x}", byte(i));

@@ -192,6 +192,11 @@ class Forgeries(TamperingTest):
             self.assertEqual(golden["optimal_actions"][0], ["stay", "exit"])
             self.refused({**golden, "policy": ["stay", None]}, 1, "state 'a'")
 
+    def test_a_tied_action_that_is_left_out(self):
+        golden = self.undiscounted("a,x,end,1,1\na,y,end,1,1\n", "optimal", "--exact")
+        alone = [golden["policy"][:1], []]
+        self.refused({**golden, "optimal_actions": alone}, 1, "is left out, but is optimal")
+
     def test_a_certificate_with_too_little_or_too_much(self):
         golden = self.golden("loop")
         self.refused({**golden, "certificate": {}}, 1, "certificate.occupancy")

@@ -1,5 +1,6 @@
 #include <boost/test/unit_test.hpp>
 
+#include "rloracle/linear/numerators.hpp"
 #include "rloracle/linear/reconstruction.hpp"
 #include "rloracle/linear/solve.hpp"
 #include "rloracle/linear/vectors.hpp"
@@ -176,6 +177,20 @@ BOOST_AUTO_TEST_CASE(a_denominator_is_recovered_from_enough_digits_only) {
   };
   BOOST_CHECK(from(2 * 3170 + 8 + linear::reconstruction_margin) == denominator);
   BOOST_CHECK(!from(6000));
+}
+
+BOOST_AUTO_TEST_CASE(false_digits_give_no_fractions) {
+  // 2x - y = 1 and 2y - x = 1. One row gives y from x's digits, so only the other can object.
+  const linear::IntegerSystem<Word> system{{{0, 1, 2}, {1, 0}}, {1, 1}, {2, 2}, {2}};
+  const auto from = [&](Word x) {
+    linear::Expansion seeds;
+    seeds.append(0, {x});
+    for (int step = 0; step < 8; ++step) seeds.append(50, {0});
+    return linear::recover_fractions(system, EnclosureVector(std::vector<Rational>{1, 1}),
+                                     linear::NumeratorPlan(system.pattern), seeds, 1);
+  };
+  BOOST_TEST(from(1).value().numerators == (std::vector<Integer>{1, 1}));
+  BOOST_CHECK(!from(3));
 }
 
 BOOST_AUTO_TEST_CASE(vector_arithmetic_contains_the_same_arithmetic_on_enclosures) {

@@ -9,6 +9,7 @@ import unittest
 from pathlib import Path
 
 sys.set_int_max_str_digits(0)
+SECONDS = int(os.environ.get("RLORACLE_TEST_SECONDS", 120))  # the sanitizers need longer
 
 
 class ProgramTest(unittest.TestCase):
@@ -24,7 +25,7 @@ class ProgramTest(unittest.TestCase):
 
     def run_program(self, *arguments, status=0):
         command = [os.environ["RLORACLE"], *map(str, arguments)]
-        result = subprocess.run(command, capture_output=True, text=True, timeout=120)
+        result = subprocess.run(command, capture_output=True, text=True, timeout=SECONDS)
         self.assertEqual(result.returncode, status, result.stdout[-2000:] + result.stderr)
         return result
 
