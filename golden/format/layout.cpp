@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "rloracle/core/model_size.hpp"
 #include "rloracle/core/accuracy.hpp"
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/model_size.hpp"
 #include "rloracle/core/offered.hpp"
 #include "rloracle/core/rounded_inputs.hpp"
 

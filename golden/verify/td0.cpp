@@ -33,9 +33,9 @@ class Td0Recursion {
       if (!golden.question.policy->takes(pair)) continue;
       for (const Outcome& outcome : mdp_.outcomes(pair)) {
         include({mdp_.state_of(pair), outcome.next_state, outcome.terminated,
-                          (*golden.question.policy)[pair] * mdp_.probability(outcome), 1 - rate,
-                          outcome.terminated ? 0 : rate * golden.question.discount,
-                          rate * mdp_.reward(outcome)});
+                 (*golden.question.policy)[pair] * mdp_.probability(outcome), 1 - rate,
+                 outcome.terminated ? 0 : rate * golden.question.discount,
+                 rate * mdp_.reward(outcome)});
       }
     }
     // From here on the numbers of a move are integers, over these two scales.
@@ -90,8 +90,8 @@ class Td0Recursion {
   void include(Td0Move move) {
     largest_pay_ = std::max(largest_pay_, round_up(abs(move.pay)));
     const auto alike = std::ranges::find_if(moves_, [&](const Td0Move& other) {
-      return other.state == move.state && other.terminated == move.terminated && other.pay == move.pay &&
-             (move.terminated || other.next_state == move.next_state);
+      return other.state == move.state && other.terminated == move.terminated &&
+             other.pay == move.pay && (move.terminated || other.next_state == move.next_state);
     });
     if (alike == moves_.end()) return moves_.push_back(std::move(move));
     alike->chance += move.chance;

@@ -68,10 +68,9 @@ void require_short_fractions(const Mdp& mdp) {
 }
 
 void require_short_fractions(const Mdp& mdp, const Question& question) {
-  const long bits =
-      bit_length(mpq_denref(raw(question.discount))) +
-      (question.policy ? longest_denominator(question.policy->pool().values()) : 0) +
-      (question.start ? longest_denominator(*question.start) : 0);
+  const long bits = bit_length(mpq_denref(raw(question.discount))) +
+                    (question.policy ? longest_denominator(question.policy->pool().values()) : 0) +
+                    (question.start ? longest_denominator(*question.start) : 0);
   if (bits <= most_free_bits) return;
   require_fit(double(bits) * double(mdp.outcome_count()), "the discount, the policy and the start");
 }

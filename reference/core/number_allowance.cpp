@@ -27,7 +27,8 @@ NumberAllowance::~NumberAllowance() {
 
 void NumberAllowance::spend(double digits) {
   if (digits <= most_free_digits || open_allowance == nullptr) return;
-  if ((open_allowance->spent_ += digits) <= most_spent_digits) return;
+  open_allowance->spent_ += digits;
+  if (open_allowance->spent_ <= most_spent_digits) return;
   throw LimitError(
       "by here the file's long numbers and formulas take over 50 million digits to work out; write "
       "fewer digits, and 0 for what is negligible");

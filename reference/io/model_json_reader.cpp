@@ -14,12 +14,10 @@
 namespace rloracle {
 namespace {
 
-/// A string is its own label, with its accents composed unless `strict`; the numbers 3 and 3.0 are
-/// both "3".
-std::string json_label(const JsonValue& json, bool strict) {
+/// A string is its own label; the numbers 3 and 3.0 are both "3".
+std::string json_label(const JsonValue& json) {
   if (json.text().empty()) json.fail("a label cannot be empty");
-  if (json.is_number()) return cell_label(json.text());
-  return strict ? std::string(json.text()) : composed(json.text());
+  return json.is_number() ? cell_label(json.text()) : std::string(json.text());
 }
 
 Index known_label(const Labels& labels, std::string_view label, const JsonValue& place,
@@ -30,7 +28,7 @@ Index known_label(const Labels& labels, std::string_view label, const JsonValue&
 
 Index known_label(const Labels& labels, const JsonValue& json, std::string_view kind) {
   if (json.is_string()) return known_label(labels, json.string(), json, kind);
-  return known_label(labels, json_label(json, true), json, kind);
+  return known_label(labels, json_label(json), json, kind);
 }
 
 Index json_probability(DraftProbabilities& probabilities, const JsonValue& json) {
@@ -46,8 +44,7 @@ bool declare_labels(const JsonValue& model, std::string_view key, Labels& labels
   if (!list) return false;
   for (const JsonValue& item : list->items()) {
     const Index count = labels.size();
-    if (labels.intern(json_label(item, strict)) != count)
-      item.fail("this label is listed twice; keep one");
+    if (labels.intern(json_label(item)) != count) item.fail("this label is listed twice; keep one");
   }
   if (strict && !std::ranges::is_sorted(Labels(labels).order_integers())) {
     list->fail("integer labels must be in order");
@@ -102,9 +99,9 @@ class OutcomeReader {
     MdpBuilder& builder = draft_.builder;
     const auto state_index = [&](const JsonValue& json) {
       return states_declared_ ? known_label(builder.states, json, "state")
-                              : builder.states.intern(json_label(json, strict_));
+                              : builder.states.intern(json_label(json));
     };
-    const std::string name = action ? json_label(*action, strict_) : std::string(only_action);
+    const std::string name = action ? json_label(*action) : std::string(only_action);
     const auto read_reward = [&] { return builder.rewards.intern_real(real_in(reward)); };
     draft_.add(
         {state_index(state),

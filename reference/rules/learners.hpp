@@ -114,8 +114,8 @@ struct Experience {
 
 [[nodiscard]] inline const Choice& bootstrap_source(const Experience& experience,
                                                     const Variation& variation) {
-  return bootstrapped_state(experience.from, experience.next, experience.resumed,
-                            experience.truncated && !experience.terminated, variation);
+  return *bootstrapped_state(&experience.from, &experience.next, &experience.resumed,
+                             experience.truncated && !experience.terminated, variation);
 }
 
 /// The index of the entry that `learner` updates.

@@ -59,9 +59,8 @@ template <class Scalar>
 
 /// The state whose value a step's target reads, given where the next step begins.
 template <class State>
-[[nodiscard]] constexpr const State& bootstrapped_state(const State& state, const State& next_state,
-                                                        const State& resumed, bool truncated,
-                                                        const Variation& variation) {
+[[nodiscard]] constexpr State bootstrapped_state(State state, State next_state, State resumed,
+                                                 bool truncated, const Variation& variation) {
   if (truncated && variation.at_time_limit == AtTimeLimit::reset_state) return resumed;
   return truncated && variation.at_time_limit == AtTimeLimit::current_state ? state : next_state;
 }

@@ -62,12 +62,12 @@ class Probabilities(ProgramTest):
 
 
 class Accents(ProgramTest):
-    def test_json_labels_are_composed(self):
-        model = {"outcomes": [[COMPOSED, DECOMPOSED, DECOMPOSED, 1, 1]], "start": DECOMPOSED}
+    def test_a_json_model_keeps_its_labels_and_either_spelling_finds_them(self):
+        model = {"outcomes": [[DECOMPOSED, COMPOSED, DECOMPOSED, 1, 1]], "start": COMPOSED}
         path = self.write("model.json", json.dumps(model))
-        policy = self.write("policy.json", json.dumps({DECOMPOSED: DECOMPOSED}))
+        policy = self.write("policy.json", json.dumps({COMPOSED: DECOMPOSED}))
         answer = self.run_json("solve", path, "--gamma", 0.5, "--policy", policy)
-        self.assertEqual([answer["states"], answer["actions"]], [[COMPOSED]] * 2)
+        self.assertEqual([answer["states"], answer["actions"]], [[DECOMPOSED], [COMPOSED]])
         self.assertEqual(answer["v"]["exact"], ["2"])
 
     def test_a_golden_file_keeps_its_labels(self):

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyspiel
 import rloracle
+from method_trial import Trial, outcome
 from open_spiel.python import policy
 from open_spiel.python.algorithms import (
     expected_game_score,
@@ -17,7 +18,6 @@ from open_spiel.python.algorithms import (
     mcts,
     minimax,
 )
-from trial import Trial, outcome
 
 GAME = pyspiel.load_game("tic_tac_toe")
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import rloracle
 import torch
+from method_trial import Trial, outcome
 from rloracle.envs import Env
 from sb3_contrib import TRPO
-from trial import Trial, outcome
 
 #: Short runs, since long steps soon leave a policy with nothing to change.
 RUNS, UPDATES = 10, 2
@@ -35,7 +36,7 @@ def _run(seed: int, limit: float, tries: int) -> Iterator[str]:
         batch = learner.rollout_buffer
         samples = np.hstack([batch.observations, batch.actions, batch.advantages])
         new = layer(torch.eye(3)).softmax(1).detach().numpy()
-        given = settings | dict(policy=old, samples=samples, convention="kl-reversed")
+        given: Any = settings | dict(policy=old, samples=samples, convention="kl-reversed")
         yield outcome(rloracle.check_trpo("loop", new, tolerance=0.001, **given))
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import rloracle
 from adapter import Check, Precision
-from trial import Trial
+from method_trial import Trial
 
 #: Each distribution's adapter.
 ADAPTERS = {

@@ -5,8 +5,8 @@ from functools import partial
 
 import rloracle
 import torch
+from method_trial import Trial, outcome
 from torch.distributions import Distribution, Independent, MultivariateNormal, Normal
-from trial import Trial, outcome
 
 Policy = Callable[[torch.Tensor, torch.Tensor], Distribution]
 

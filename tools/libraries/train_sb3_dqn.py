@@ -17,10 +17,10 @@ import gymnasium
 import numpy as np
 import rloracle
 import torch
+from method_trial import Trial, outcome
 from numpy.typing import NDArray
 from rloracle.envs import Env
 from stable_baselines3 import DQN
-from trial import Trial, outcome
 
 Wrapper = Callable[[gymnasium.Env[Any, Any]], gymnasium.Env[Any, Any]]
 
@@ -65,7 +65,8 @@ def judge_tables(tables: Any, loss: str = "huber") -> rloracle.CheckReport:
 
 
 def judge_minibatches(wrap: Wrapper = unwrapped, tau: float = 1) -> rloracle.CheckReport:
-    env, picks = Env("probe-tables", time_limit=3, observation="one-hot", record=True), []
+    env = Env("probe-tables", time_limit=3, observation="one-hot", record=True)
+    picks: Any = []
     linear: Any = dict(policy_kwargs={"net_arch": [], "optimizer_class": torch.optim.SGD})
     pace: Any = dict(learning_rate=0.5, tau=tau, target_update_interval=20, exploration_final_eps=1)
     agent = DQN("MlpPolicy", wrap(env), gamma=0.8, seed=0, device="cpu", **linear, **pace)
@@ -95,7 +96,7 @@ def replay_outcome(wrap: Wrapper, tau: float = 1) -> str:
 
 
 def trials() -> Iterator[Trial]:
-    subject = "SB3 DQN"
+    subject = "Stable-Baselines3 DQN"
     yield Trial(subject, "accuracy", partial(accuracy_outcome, unwrapped))
     yield Trial(
         subject, "accuracy against q*", partial(accuracy_outcome, unwrapped, "squared"), "fail"

@@ -11,10 +11,10 @@ import gymnasium
 import numpy as np
 import rloracle
 import torch
+from method_trial import Trial, outcome
 from stable_baselines3 import A2C, PPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import DummyVecEnv
-from trial import Trial, outcome
 
 Wrap = Callable[[Any], Any]
 
@@ -30,7 +30,7 @@ def sb3_update(env: Any, seed: int, learner: Any = A2C, hook: Any = None, **extr
     return -agent.policy.action_net.weight.grad.T.numpy()
 
 
-class MovePolicy(BaseCallback):
+class MovePolicy(BaseCallback):  # type: ignore[misc, unused-ignore]
     """Puts the policy where earlier epochs might have left it, once the rollout is collected."""
 
     def __init__(self, logits: Any) -> None:
@@ -88,7 +88,7 @@ def by_mean(update: Any, wrap: Wrap | None, **options: Any) -> str:
 def by_angle(update: Any, wrap: Wrap | None, **options: Any) -> str:
     function = wrapped(update, wrap, max_grad_norm=0.5, normalize_advantage=True)
     # Beside advantages of deviation 1, the probe's entropy bonus would set the direction.
-    terms = dict(angle=10, normalised=True, entropy=0, observation="one-hot", batch=1024)
+    terms: Any = dict(angle=10, normalised=True, entropy=0, observation="one-hot", batch=1024)
     return outcome(rloracle.check_learner(function, **terms, **options))
 
 

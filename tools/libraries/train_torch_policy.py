@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import rloracle
 import torch
+from method_trial import Trial, outcome
 from rloracle.envs import Env
-from trial import Trial, outcome
 
 MODEL, GAMMA, STEPS = "loop", 0.5, 8
 
@@ -45,7 +45,7 @@ def _sampled(drops_discount: bool) -> str:
     env, rows = Env(model, time_limit=STEPS), []
     chances, random = _described(net)["policy"][:, 1].tolist(), np.random.default_rng(0)
     env.reset(seed=0)
-    given = _described(net) | dict(batch=batch, time_limit=STEPS)
+    given: dict[str, Any] = _described(net) | dict(batch=batch, time_limit=STEPS)
     for _ in range(rloracle.plan_derivatives(model, **given).rows):
         steps = []
         for _ in range(batch):

@@ -106,7 +106,7 @@ def _call(
             given[name] = _file_of(given[name], name, cleanup) or _rows_of(given[name], name)
         if model is not None:
             subject = cleanup.enter_context(subject_of(model, {}, None, command=command, **given))
-            shape = np.shape(options.get("jacobian"))
+            shape = np.shape(options["jacobian"]) if "jacobian" in given else ()
             if len(shape) == 3 and shape[:2] != subject.model.shape:
                 raise InputError(
                     f"jacobian has the shape {shape}; expected (states, actions, parameters), "

@@ -74,11 +74,15 @@ class LearnerOptions(RuleOptions, total=False):
     polyak: Number
 
 
-class MeanTestOptions(EstimatorOptions, total=False):
+class VerdictTerms(TypedDict, total=False):
     tolerance: Number
     rounding: Number
     alpha: Number
     beta: Number
+
+
+class MeanTestOptions(EstimatorOptions, VerdictTerms):
+    pass
 
 
 class TrialOptions(MeanTestOptions, LearnerOptions, total=False):

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._methods import Truth, method_plan, method_sample, method_truth, method_verdict
 from ._numbers import Number
-from ._subject import known_options
+from ._subject import VerdictTerms, known_options
 from .verdicts import CheckReport, Listing
 
 if TYPE_CHECKING:
@@ -46,11 +46,8 @@ class RowOptions(TaskOptions, total=False):
     batch: int
 
 
-class VerdictOptions(RowOptions, total=False):
-    tolerance: Number
-    rounding: Number
-    alpha: Number
-    beta: Number
+class VerdictOptions(RowOptions, VerdictTerms):
+    pass
 
 
 def gaussian(task: Task, **options: Unpack[TaskOptions]) -> Truth:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._methods import Truth, method_plan, method_sample, method_truth, method_verdict
 from ._numbers import Number
 from ._options import PolicyLike
-from ._subject import known_options
+from ._subject import VerdictTerms, known_options
 from .model import ModelLike, PathLike, StartLike
 from .verdicts import CheckReport, Listing
 
@@ -45,11 +45,8 @@ class RowOptions(LinearOptions, total=False):
     batch: int
 
 
-class VerdictOptions(RowOptions, total=False):
-    tolerance: Number
-    rounding: Number
-    alpha: Number
-    beta: Number
+class VerdictOptions(RowOptions, VerdictTerms):
+    pass
 
 
 def linear(model: ModelLike, **options: Unpack[TruthOptions]) -> Truth:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._methods import Truth, method_plan, method_sample, method_truth, method_verdict
 from ._numbers import Number
 from ._options import PolicyLike
-from ._subject import TableLike, known_options
+from ._subject import TableLike, VerdictTerms, known_options
 from .model import ModelLike, PathLike, StartLike
 from .verdicts import CheckReport, Listing
 
@@ -40,11 +40,8 @@ class RowOptions(PolicyOptions, total=False):
     batch: int
 
 
-class VerdictOptions(RowOptions, total=False):
-    tolerance: Number
-    rounding: Number
-    alpha: Number
-    beta: Number
+class VerdictOptions(RowOptions, VerdictTerms):
+    pass
 
 
 class StepOptions(PolicyOptions, total=False):
