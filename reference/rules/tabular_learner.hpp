@@ -42,7 +42,10 @@ class TabularLearner {
   void learn(Experience now) {
     if (variation_.learns_from_reset_step && last_ && last_->ends()) {
       Choice from = last_->next;
-      if (!from.action) from.action = table_.may_be_greatest(row(from.state, 0))[0] % width_;
+      if (!from.action) {
+        // A table of state values has no row to choose from.
+        from.action = width_ == 1 ? 0 : table_.may_be_greatest(row(from.state, 0))[0] % width_;
+      }
       update({.from = from, .next = now.from, .updates_second = last_->updates_second});
       step_weight_ = Number(1);
     }
