@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include <fmt/format.h>
+
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/formula.hpp"
 

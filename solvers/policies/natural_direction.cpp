@@ -3,6 +3,7 @@
 #include <map>
 
 #include <boost/pending/disjoint_sets.hpp>
+#include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
 #include "rloracle/dense/dense.hpp"

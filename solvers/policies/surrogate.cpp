@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include <fmt/format.h>
+
 #include "rloracle/core/accuracy.hpp"
 #include "rloracle/core/elementary.hpp"
 #include "rloracle/core/errors.hpp"

@@ -158,7 +158,7 @@ AccuracyReport check_angle(const Estimator& estimator, const Experiment& experim
   if ((estimator.settings & takes::rollouts) == 0) {
     throw InputError(fmt::format("an angle is for a2c or ppo, not {}", estimator.name));
   }
-  if (!(options.tolerance > 0 && options.tolerance <= 90))
+  if (std::isnan(options.tolerance) || options.tolerance <= 0 || options.tolerance > 90)
     throw InputError("the angle must be above 0 and at most 90 degrees");
   if (rows.empty() || rows.size() % estimator.columns(experiment).size() != 0)
     throw InputError("there is no whole row; write one for each run");

@@ -221,7 +221,7 @@ bool has_known_fixed_point(Variation variation) {
 }
 
 FixedRange fixed_range(const Experiment& experiment, const LearningGoal& goal) {
-  if (experiment.minibatches.huber_delta && !(goal.optimal && goal.shape == Shape::by_pair)) {
+  if (experiment.minibatches.huber_delta && (!goal.optimal || goal.shape != Shape::by_pair)) {
     throw InputError(
         "the Huber fixed point is that of optimal action values; give --policy optimal, and a "
         "column for each state:action");

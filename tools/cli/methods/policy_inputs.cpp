@@ -1,5 +1,7 @@
 #include "rloracle/cli/methods/policy_inputs.hpp"
 
+#include <fmt/format.h>
+
 #include "rloracle/cli/methods/feature_inputs.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/format/stored_model.hpp"
@@ -38,7 +40,8 @@ Parametrisation parametrisation_argument(const Arguments& arguments, const Model
                          {action_axis(mdp), axis},
                          {{"features", matrix_cells({state_axis(mdp), axis}, table.rows)}}};
   for (const std::string& action : result.axes[0].labels) {
-    for (const std::string& feature : table.names) result.names.push_back(action + ":" + feature);
+    for (const std::string& feature : table.names)
+      result.names.push_back(fmt::format("{}:{}", action, feature));
   }
   return result;
 }
