@@ -72,7 +72,7 @@ struct ParameterRows {
     note_probed_time_limit(arguments, experiment);
     experiment.policy = weighted_policy(arguments, experiment, parameters);
     if (const auto name = arguments.text("--fault")) {
-      experiment = with_fault(experiment, fault_named(*name, estimator.parts)).front();
+      experiment = with_named_fault(experiment, *name, estimator.parts);
     }
   }
 

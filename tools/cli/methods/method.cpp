@@ -9,11 +9,11 @@
 #include "rloracle/cli/value_text.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/number_text.hpp"
+#include "rloracle/solve/solve.hpp"
 
 namespace rloracle::cli {
 namespace {
 
-constexpr long usual_method_digits = 30;
 constexpr long most_method_digits = 1000;
 
 std::vector<std::string> split_at(const std::string& text, char separator) {
@@ -63,7 +63,7 @@ Status run_method(const DeepMethod& method, const Arguments& arguments) {
 }  // namespace
 
 long digits_argument(const Arguments& arguments) {
-  return arguments.count("--digits", 1, most_method_digits).value_or(usual_method_digits);
+  return arguments.count("--digits", 1, most_method_digits).value_or(default_digits);
 }
 
 std::optional<std::vector<std::vector<Rational>>> matrix_argument(const Arguments& arguments,

@@ -3,7 +3,6 @@
 #include "rloracle/cli/methods/policy_inputs.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/number_allowance.hpp"
-#include "rloracle/io/named_policy.hpp"
 #include "rloracle/io/table_reader.hpp"
 #include "rloracle/judge/methods/step_check.hpp"
 

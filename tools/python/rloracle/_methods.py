@@ -34,6 +34,10 @@ class Truth:
     #: What the command prints with --json, and writes with --out.
     details: dict[str, Any]
 
+    @classmethod
+    def _of(cls, report: _core.Report) -> "Truth":
+        return cls(report.text().rstrip("\n"), json.loads(report.json()))
+
     def _entry(self, name: str) -> Any:
         details = vars(self).get("details", {"results": {}, "settings": {}})
         entries = details["settings"] | details["results"]
@@ -114,10 +118,7 @@ def _call(
                 )
             yield subject.arguments
             return
-        listed = {name: [text] for name, text in positional.items()}
-        if named := given.pop("convention", None):
-            listed["--convention"] = [named] if isinstance(named, str) else list(named)
-        yield arguments(listed, **given)
+        yield arguments({name: [text] for name, text in positional.items()}, **given)
 
 
 def method_truth(
@@ -126,7 +127,7 @@ def method_truth(
     """Runs the command `name` on a model or, without one, on other `positional` arguments."""
     with _call(name, model, positional, options) as given:
         report = _core.method(given, name, None)
-    return Truth(report.text().rstrip("\n"), json.loads(report.json()))
+    return Truth._of(report)
 
 
 def method_verdict(

@@ -29,9 +29,11 @@ def option_name(keyword: str) -> str:
     return "--" + keyword.rstrip("_").replace("_", "-")
 
 
-def arguments(positional: Mapping[str, list[str]], **options: object) -> _core.Arguments:
+def arguments(positional: Mapping[str, list[str]], **options: Any) -> _core.Arguments:
     """`step_size=0.5` is --step-size 0.5, True is a flag, and None and False are left out."""
     given = dict(positional)
+    if named := options.pop("convention", None):
+        given["--convention"] = [named] if isinstance(named, str) else list(named)
     for name, value in options.items():
         if value is not None and value is not False and value is not np.False_:
             given[option_name(name)] = [_option_text(value)]

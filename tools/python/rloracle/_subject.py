@@ -91,7 +91,7 @@ class TrialOptions(MeanTestOptions, LearnerOptions, total=False):
     normalised: bool
 
 
-def _is_path(value: object) -> bool:
+def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
@@ -114,21 +114,18 @@ class Subject:
         policies = {
             key: core_policy(self.model, options[key])
             for key in ("policy", "behaviour", "new_policy")
-            if key in options and not _is_path(options[key])
+            if key in options and not is_path(options[key])
         }
         tables = {}
         for key in _TABLES:
-            if key in options and not (_is_path(options[key]) or np.isscalar(options[key])):
+            if key in options and not (is_path(options[key]) or np.isscalar(options[key])):
                 table = _logs.floats(options[key], key)
                 if table.ndim == 0:
                     options[key] = repr(float(table))
                 else:
                     tables[key] = self._whole(table, key)
         options.update((key, _GIVEN + key) for key in (*policies, *tables))
-        listed = {}
-        if named := options.pop("convention", None):
-            listed["--convention"] = [named] if isinstance(named, str) else list(named)
-        self.arguments = arguments(listed, **options)
+        self.arguments = arguments({}, **options)
         self.arguments.set_model(self.model._core)
         for key, policy in policies.items():
             self.arguments.set_policy(option_name(key), policy)
@@ -167,7 +164,7 @@ class Subject:
             path = Path(self._cleanup.enter_context(scratch_folder()), name)
             path.write_text(table.to_csv(index=False), encoding="utf-8")
             return str(path)
-        return os.fspath(table) if _is_path(table) else None
+        return os.fspath(table) if is_path(table) else None
 
     def log(self, log: Any) -> Source:
         return self.labelled(log, "log") or _logs.numbers_of(log)

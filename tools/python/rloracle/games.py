@@ -1,7 +1,5 @@
 """Tic-tac-toe: minimax values, exploitability, and tree search that priors and values guide."""
 
-import json
-import os
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
@@ -15,6 +13,7 @@ from . import _core, _logs
 from ._methods import Truth
 from ._numbers import Number, as_array
 from ._options import arguments, core_policy
+from ._subject import is_path
 from .errors import InputError
 from .model import Model, PathLike
 from .verdicts import CheckReport
@@ -75,10 +74,6 @@ def _table(given: Any, name: str) -> NDArray[Any]:
     return table
 
 
-def _is_name(given: object) -> bool:
-    return isinstance(given, str | os.PathLike)
-
-
 def _run(
     policy: "ByPosition | None",
     values: "ByPosition | None",
@@ -86,18 +81,18 @@ def _run(
     convention: str | Iterable[str] = (),
     **options: object,
 ) -> _core.Report:
-    declared = [convention] if isinstance(convention, str) else list(convention)
     given = arguments(
-        {"--convention": declared} if declared else {},
-        policy=policy if _is_name(policy) else None,
-        values=values if _is_name(values) else None,
+        {},
+        convention=convention,
+        policy=policy if is_path(policy) else None,
+        values=values if is_path(values) else None,
         **options,
     )
-    if policy is not None and not _is_name(policy):
+    if policy is not None and not is_path(policy):
         given.set_policy("--policy", core_policy(_tree(), _table(policy, "policy")))
-    if values is not None and not _is_name(values):
+    if values is not None and not is_path(values):
         given.set_table("--values", _logs.floats(_table(values, "values"), "values"), False)
-    if visits is None or _is_name(visits):
+    if visits is None or is_path(visits):
         return _core.method(given, "search", None if visits is None else str(visits))
     return _core.method(given, "search", _logs.floats(_table(visits, "visits"), "visits").ravel())
 
@@ -132,7 +127,7 @@ def search(
         out=out,
         threads=threads,
     )
-    return Truth(report.text().rstrip("\n"), json.loads(report.json()))
+    return Truth._of(report)
 
 
 def check_search(
