@@ -36,7 +36,7 @@ std::vector<Mutant> known_mutants(const Experiment& declared, Parts parts) {
   for (const Fault* fault : faults_of(parts)) {
     std::size_t number = 0;
     for (const Experiment& form : with_fault(declared, *fault)) {
-      if (++number > 1 && fault->vary == nullptr) break;
+      if (++number > 1 && fault == &fault::wrong_discount) break;
       mutants.push_back({number == 1 ? std::string(fault->name)
                                      : fmt::format("{} (form {})", fault->name, number),
                          fault, form});
@@ -129,7 +129,7 @@ Bench expectation_bench(const Estimator& estimator) {
   const auto usual = std::make_shared<const ExpectationCheck>(estimator, bench.declared);
   bench.known = known_mutants(bench.declared, estimator.parts);
   for (Mutant& mutant : bench.known) {
-    if (mutant.run.variation.lone_sample != Variation{}.lone_sample) mutant.run.group_size = 1;
+    if (mutant.fault == &fault::one_sample_batch) mutant.run.group_size = 1;
   }
   const std::vector<double> right = usual->estimates_of(bench.declared);
   std::erase_if(bench.known, [&](const Mutant& mutant) {

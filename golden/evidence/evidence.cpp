@@ -18,7 +18,7 @@ std::vector<Mutant> unknown_mutants(const Bench& bench) {
     mutants.push_back({"step size halved", nullptr, declared});
     mutants.back().run.step_size /= 2;
   }
-  if (!bench.known.empty() && bench.known.front().fault->vary != nullptr) {
+  if (!bench.known.empty() && bench.known.front().fault != &fault::wrong_discount) {
     mutants.push_back(
         {bench.known.front().name + " with half the discount", nullptr, bench.known.front().run});
     mutants.back().run.discount /= 2;

@@ -67,8 +67,9 @@ std::string findings_text(const Judgement& judgement, const LabelledEntry& worst
       finding_text("worst", fmt::format("{}: expected {:.8g}, observed {:.8g}", labels_text(worst),
                                         worst.expected, worst.observed));
   if (const Fault* cause = judgement.cause) {
-    const std::string discount =
-        cause->vary == nullptr ? fmt::format(" (near {:.4g})", judgement.cause_discount) : "";
+    const std::string discount = cause == &fault::wrong_discount
+                                     ? fmt::format(" (near {:.4g})", judgement.cause_discount)
+                                     : "";
     text += finding_text("cause", fmt::format("consistent with {}{}", cause->name, discount));
     text += finding_text("remedy", cause->remedy);
     if (cause->convention) {
@@ -96,7 +97,7 @@ void write_findings(JsonWriter& json, const Judgement& judgement, const Labelled
   json.member("verdict", verdict_name(judgement.verdict)).key("cause");
   if (const Fault* cause = judgement.cause) {
     json.value(cause->name).member("convention", cause->convention).member("remedy", cause->remedy);
-    if (cause->vary == nullptr) json.member("discount", judgement.cause_discount);
+    if (cause == &fault::wrong_discount) json.member("discount", judgement.cause_discount);
   } else {
     json.null();
   }

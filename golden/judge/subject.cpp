@@ -9,7 +9,6 @@
 #include "rloracle/findings/findings.hpp"
 #include "rloracle/format/layout.hpp"
 #include "rloracle/io/json_value.hpp"
-#include "rloracle/rules/fault_forms.hpp"
 #include "rloracle/solve/solve.hpp"
 
 namespace rloracle {
@@ -140,8 +139,7 @@ Experiment experiment_of(const Model& model, TableUse use, const Settings& given
 }
 
 void declare_convention(Experiment& experiment, std::string_view name, Parts parts) {
-  std::ignore = fault_form_named(name, faults_of(parts), true);
-  experiment = with_named_fault(experiment, name, parts);
+  experiment = with_form(experiment, fault_form_named(name, faults_of(parts), true));
 }
 
 std::optional<double> probe_tolerance(const Model& model, const Estimator& estimator) {

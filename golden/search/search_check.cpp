@@ -2,31 +2,23 @@
 
 #include <algorithm>
 
-#include "rloracle/rules/function_faults.hpp"
 #include "rloracle/rules/named.hpp"
+#include "rloracle/rules/tabular_learner.hpp"
 #include "rloracle/search/visit_matching.hpp"
 
 namespace rloracle::games {
 namespace {
 
-using SearchForms = std::vector<const SearchForm*>;
+using SearchForms = std::vector<FaultForm>;
 
 /// In simulations spent on the ties of one position.
 constexpr long effort_for_verdict = 1'000'000;
 constexpr long effort_for_cause = 10'000;
 
-const Fault& fault_of(const SearchForm* form) { return declared_fault(form->fault); }
-
-SearchForms forms_in_game() {
-  SearchForms forms;
-  for (const SearchForm& form : search_forms()) {
-    if ((form.places & SearchForm::alternating_game) != 0) forms.push_back(&form);
-  }
-  return forms;
-}
+SearchForms forms_in_game() { return forms_of(search_faults(), place::game); }
 
 SearchSettings with_forms(SearchSettings settings, const SearchForms& forms) {
-  for (const SearchForm* form : forms) form->vary(settings.variation);
+  for (const FaultForm form : forms) settings.variation.add(form);
   return settings;
 }
 
@@ -36,8 +28,8 @@ std::vector<SearchForms> best_explanations(const VisitMatcher& matcher,
                                            const SearchSettings& settings,
                                            std::size_t most_undecided) {
   SearchForms forms = forms_in_game();
-  if (settings.variation.ties == TieRule::undeclared) {
-    std::erase_if(forms, [](const SearchForm* form) { return form->fault == "puct-ties"; });
+  if (!settings.variation.has(fault::puct_ties)) {
+    std::erase_if(forms, [](FaultForm form) { return form.is(fault::puct_ties); });
   }
   std::vector<SearchForms> best;
   std::pair least(matcher.searched().size(), std::size_t{0});
@@ -49,11 +41,11 @@ std::vector<SearchForms> best_explanations(const VisitMatcher& matcher,
     least = cost;
     if (best.empty() || best.front().size() == candidate.size()) best.push_back(candidate);
   };
-  for (const SearchForm* form : forms) consider({form});
+  for (const FaultForm form : forms) consider({form});
   if (!best.empty() && least.first == 0) return best;
   for (auto first = forms.begin(); first != forms.end(); ++first) {
     for (auto second = first + 1; second != forms.end(); ++second) {
-      if ((*first)->fault != (*second)->fault) consider({*first, *second});
+      if (first->fault != second->fault) consider({*first, *second});
     }
   }
   return best;
@@ -66,25 +58,22 @@ void explain(SearchReport& report, const VisitMatcher& matcher, const SearchSett
   if (best.empty()) return;
   const SearchForms& forms = best.front();
   if (std::ranges::any_of(
-          best, [&](const SearchForms& other) { return other[0]->fault != forms[0]->fault; })) {
+          best, [&](const SearchForms& other) { return other[0].fault != forms[0].fault; })) {
     return;
   }
-  for (const SearchForm* form : forms) report.explanation.push_back(form_name(*form));
-  if (report.verdict == Verdict::fail) report.cause = &fault_of(forms[0]);
+  for (const FaultForm form : forms) report.explanation.push_back(form.name());
+  if (report.verdict == Verdict::fail) report.cause = forms[0].fault;
 }
 
 enum class FormStanding { excluded, without_effect, not_excluded };
 
 /// The faulty search may break ties in another way than the right one that fits. Counts that need
 /// unusual ties exclude it only if no way of breaking them lets it give them.
-FormStanding standing_of(const SearchForm* form, const VisitMatcher& matcher,
-                         const SearchSettings& declared, std::optional<TieRule> fitted) {
-  std::vector<TieRule> rules = {TieRule::first, TieRule::last, TieRule::prior};
-  if (declared.variation.ties != TieRule::undeclared) rules = {declared.variation.ties};
+FormStanding standing_of(FaultForm form, const VisitMatcher& matcher,
+                         const SearchSettings& declared, std::optional<FaultForm> fitted) {
   bool shows = false;
-  for (const TieRule rule : rules) {
-    SearchSettings right = declared;
-    right.variation.ties = rule;
+  for (const FaultForm rule : tie_rules(declared.variation)) {
+    const SearchSettings right = with_forms(declared, {rule});
     const SearchSettings faulty = with_forms(right, {form});
     if (std::ranges::all_of(matcher.searched(), [&](const SearchedPosition& at) {
           return matcher.counts_at(at, faulty) == matcher.counts_at(at, right);
@@ -106,11 +95,11 @@ FormStanding standing_of(const SearchForm* form, const VisitMatcher& matcher,
 
 /// A fault is excluded only if all of its forms are. Returns whether any form is.
 bool sort_out_faults(SearchReport& report, const VisitMatcher& matcher,
-                     const SearchSettings& settings, std::optional<TieRule> fitted) {
+                     const SearchSettings& settings, std::optional<FaultForm> fitted) {
   std::vector<std::pair<const Fault*, FormStanding>> standings;
   bool any_excluded = false;
-  for (const SearchForm* form : forms_in_game()) {
-    const Fault& fault = fault_of(form);
+  for (const FaultForm form : forms_in_game()) {
+    const Fault& fault = *form.fault;
     if (fault.convention) continue;
     const FormStanding standing = standing_of(form, matcher, settings, fitted);
     any_excluded = any_excluded || standing == FormStanding::excluded;
@@ -142,26 +131,21 @@ std::optional<SearchMiss> illegal_visit(const VisitMatcher& matcher,
 
 }  // namespace
 
-std::string form_name(const SearchForm& form) {
-  return fmt::format("{}{}{}", form.fault, form.label.empty() ? "" : ":", form.label);
-}
-
-SearchVariation search_conventions(const std::vector<std::string>& names) {
-  SearchForms offered = forms_in_game();
-  std::erase_if(offered, [](const SearchForm* form) { return !fault_of(form).convention; });
-  std::vector<std::string> offered_names;
-  for (const SearchForm* form : offered) offered_names.push_back(form_name(*form));
-  SearchForms declared;
-  for (const std::string& name : names) {
-    const SearchForm* form = offered[named(
-        std::views::iota(std::size_t{0}, offered.size()), name, "convention of a search",
-        [&](std::size_t k) -> const std::string& { return offered_names[k]; })];
-    if (std::ranges::count(declared, form->fault, &SearchForm::fault) > 0) {
-      throw InputError(fmt::format("{} is declared twice; keep one", form->fault));
-    }
-    declared.push_back(form);
+Variation search_conventions(const std::vector<std::string>& names) {
+  std::vector<std::string> offered;
+  for (const FaultForm form : forms_in_game()) {
+    if (form.fault->convention) offered.push_back(form.name());
   }
-  return with_forms({}, declared).variation;
+  Variation declared;
+  for (const std::string& name : names) {
+    const FaultForm form = fault_form_named(
+        named(offered, name, "convention of a search", std::identity{}), search_faults(), true);
+    if (declared.has(*form.fault)) {
+      throw InputError(fmt::format("{} is declared twice; keep one", form.fault->name));
+    }
+    declared.add(form);
+  }
+  return declared;
 }
 
 SearchReport check_search(const Guide& guide, std::span<const VisitCounts> visits,
@@ -172,7 +156,7 @@ SearchReport check_search(const Guide& guide, std::span<const VisitCounts> visit
   report.miss = illegal_visit(matcher, settings);
   if (report.miss) {
     report.verdict = Verdict::fail;
-    report.cause = &declared_fault("max-over-illegal-actions");
+    report.cause = &fault::max_over_illegal_actions;
     report.explanation = {std::string(report.cause->name)};
     return report;
   }

@@ -10,9 +10,7 @@ namespace rloracle::games {
 
 /// Reads names such as "puct-unvisited:loss". Throws InputError unless each is a convention of a
 /// search, and none is given twice.
-[[nodiscard]] SearchVariation search_conventions(const std::vector<std::string>& names);
-/// "puct-unvisited:loss".
-[[nodiscard]] std::string form_name(const SearchForm& form);
+[[nodiscard]] Variation search_conventions(const std::vector<std::string>& names);
 
 /// A position whose counts the declared search was not seen to give.
 struct SearchMiss {

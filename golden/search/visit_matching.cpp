@@ -73,19 +73,19 @@ ScoreDoubt VisitMatcher::doubt_at(const SearchedPosition& at,
                                   const SearchSettings& settings) const {
   const auto n = static_cast<double>(at.simulations);
   const double of_mean = (n + 64) * vectors::float32_unit * largest_value_ + value_rounding_;
-  return {settings.variation.total_for_mean ? n * of_mean : of_mean,
+  return {settings.variation.has(fault::puct_total_for_mean) ? n * of_mean : of_mean,
           64 * vectors::float32_unit + 1e-5};
 }
 
 VisitMatcher::Outcome VisitMatcher::try_all_ties(const SearchedPosition& at,
                                                  const SearchSettings& settings,
                                                  long effort) const {
-  const TieRule declared = settings.variation.ties;
+  const bool declared = settings.variation.has(fault::puct_ties);
   TieChoices choices;
   // Where the guide has a say, rounding may have broken the tie before the declared rule could.
   const std::function break_tie = [&](const Tie& tie) {
-    const bool ruled = declared != TieRule::undeclared && tie.whatever_the_guide;
-    return ruled ? tie.broken_by(declared) : choices.choose(tie);
+    const bool ruled = declared && tie.whatever_the_guide;
+    return ruled ? tie.broken_by(settings.variation) : choices.choose(tie);
   };
   for (long left = effort + 4 * at.simulations; left > 0;) {
     PuctSearch search(guide_, at.position, settings, doubt_at(at, settings));
@@ -101,11 +101,11 @@ VisitMatcher::Outcome VisitMatcher::try_all_ties(const SearchedPosition& at,
 
 VisitFit VisitMatcher::fit(const SearchSettings& settings, long effort) const {
   struct Tried {
-    TieRule rule;
+    FaultForm rule;
     std::size_t misses = 0;
   };
-  std::vector<Tried> rules = {{TieRule::prior}, {TieRule::first}, {TieRule::last}};
-  if (settings.variation.ties != TieRule::undeclared) rules = {{settings.variation.ties}};
+  std::vector<Tried> rules;
+  for (const FaultForm rule : tie_rules(settings.variation)) rules.push_back({rule});
   VisitFit fit;
   for (const SearchedPosition& at : searched_) {
     report_progress("comparing searches", static_cast<double>(&at - searched_.data()),
@@ -114,7 +114,7 @@ VisitFit VisitMatcher::fit(const SearchSettings& settings, long effort) const {
     std::ranges::stable_sort(rules, {}, &Tried::misses);
     const bool by_rule = std::ranges::any_of(rules, [&](Tried& tried) {
       SearchSettings ruled = settings;
-      ruled.variation.ties = tried.rule;
+      ruled.variation.add(tried.rule);
       const bool same = counts_at(at, ruled) == at.visits;
       tried.misses += same ? 0 : 1;
       return same;
@@ -129,6 +129,13 @@ VisitFit VisitMatcher::fit(const SearchSettings& settings, long effort) const {
   }
   if (fit.complete() && fit.by_other_ties == 0) fit.rule = rules.front().rule;
   return fit;
+}
+
+std::vector<FaultForm> tie_rules(const Variation& variation) {
+  for (const FaultForm form : variation.forms()) {
+    if (form.is(fault::puct_ties)) return {form};
+  }
+  return forms_of({&fault::puct_ties}, place::game);
 }
 
 }  // namespace rloracle::games

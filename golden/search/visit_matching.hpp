@@ -16,7 +16,7 @@ struct VisitFit {
   /// One at which every way of breaking ties was tried in vain. The scan stops there.
   const SearchedPosition* refuted = nullptr;
   /// If the usual rules for ties give all the counts, the one that gives most.
-  std::optional<TieRule> rule;
+  std::optional<FaultForm> rule;
   /// Positions that those rules miss, but some other way of breaking ties gives.
   std::size_t by_other_ties = 0;
   std::size_t undecided = 0;
@@ -50,5 +50,8 @@ class VisitMatcher {
   double largest_value_ = 1;
   std::vector<SearchedPosition> searched_;
 };
+
+/// The declared form of puct-ties, or else all of them.
+[[nodiscard]] std::vector<FaultForm> tie_rules(const Variation& variation);
 
 }  // namespace rloracle::games

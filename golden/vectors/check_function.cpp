@@ -302,7 +302,7 @@ FunctionReport judge_answers(const VectorSet& set, const std::vector<Answer>& an
     return set.vectors[i].storage == Storage::integer_rewards;
   };
   if (has_integers(smallest)) {
-    report.explanation = {{&declared_fault("integer-rewards"), 1, ""}};
+    report.explanation = {{&fault::integer_rewards, 1, ""}};
   } else {
     std::erase_if(order, has_integers);
     report.explanation = explanation_of(set, answers, order, compare);

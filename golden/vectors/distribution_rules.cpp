@@ -1,7 +1,29 @@
 // Log-probabilities, entropies and divergences of policies.
 
 #include "rloracle/rules/distributions.hpp"
+#include "rloracle/rules/gaussian_policy.hpp"
+#include "rloracle/rules/rollouts.hpp"
 #include "rloracle/vectors/rule.hpp"
+
+namespace rloracle::fault {
+constexpr Fault tanh_correction_wrong{
+    .name = "tanh-correction-wrong",
+    .remedy =
+        "Subtract log(1 - tanh(u)^2) once, at the unsquashed u, and only if the policy "
+        "squashes.",
+    .forms = {{"squashed-twice"}, {"squashed-action"}, {"scaled-action"}, {"added"}, {"missing"}}};
+constexpr Fault tanh_scale_dropped{.name = "tanh-scale-dropped",
+                                   .convention = true,
+                                   .remedy = "Subtract log(scale) for each dimension."};
+constexpr Fault tanh_epsilon{.name = "tanh-epsilon",
+                             .convention = true,
+                             .remedy = "Add nothing inside the logarithm of the correction.",
+                             .forms = {{"before-scale"}, {"after-scale"}, {"float32-eps"}}};
+constexpr Fault kl_estimator{.name = "kl-estimator",
+                             .convention = true,
+                             .remedy = "Use r - 1 - log r.",
+                             .forms = {{"log-ratio"}, {"half-square"}}};
+}  // namespace rloracle::fault
 
 namespace rloracle::vectors {
 namespace {
@@ -14,7 +36,7 @@ std::vector<Numbers> log_policies(const Call& call, std::string_view name) {
   };
   constexpr std::array directions = {Along::rows, Along::columns, Along::everything};
   const Numbers all =
-      by_lane(lanes(directions.at(call.form("reduced-over-wrong-axis"))),
+      by_lane(lanes(directions.at(call.form(fault::reduced_over_wrong_axis))),
               [&](const auto& lane) { return log_softmax<Number>(gathered(logits, lane)); });
   std::vector<Numbers> rows;
   for (const auto& lane : lanes(Along::rows)) rows.push_back(gathered(all, lane));
@@ -32,25 +54,25 @@ Outputs compute_softmax_entropy(const Call& call) {
   const std::vector<Numbers> rows = log_policies(call, "logits");
   return {tabulated(rows.size(), [&](std::size_t i) {
     const auto entropy = cross_entropy<Number>(rows[i], rows[i]);
-    return call.has("entropy-sign") ? -entropy : entropy;
+    return call.has(fault::entropy_sign) ? -entropy : entropy;
   })};
 }
 
 Outputs compute_softmax_kl(const Call& call) {
   std::vector<Numbers> p = log_policies(call, "logits");
   std::vector<Numbers> q = log_policies(call, "other_logits");
-  if (call.has("kl-reversed")) p.swap(q);
+  if (call.has(fault::kl_reversed)) p.swap(q);
   return {tabulated(p.size(), [&](std::size_t i) { return kl_divergence<Number>(p[i], q[i]); })};
 }
 
 Outputs compute_sampled_kl(const Call& call) {
   const Numbers log_probs = call.numbers("log_probs");
   const Numbers others = call.numbers("other_log_probs");
-  const std::size_t estimator = call.form("kl-estimator");
   return {tabulated(others.size(), [&](std::size_t i) {
     const Number difference = others[i] - log_probs[i];
-    const Number log_r = call.variation().inverts_ratio ? -difference : difference;
-    return estimator == 1 ? -log_r : estimator == 2 ? log_r * log_r / 2 : sampled_kl(log_r);
+    const Number log_r = call.has(fault::ratio_inverted) ? -difference : difference;
+    if (call.has(fault::kl_estimator["log-ratio"])) return -log_r;
+    return call.has(fault::kl_estimator["half-square"]) ? log_r * log_r / 2 : sampled_kl(log_r);
   })};
 }
 
@@ -79,7 +101,7 @@ Outputs log_densities(const Call& call, std::string_view name, const Correction&
   const Numbers x = call.numbers(name);
   const Numbers means = call.numbers("means");
   // The exponent and the factor before it can each misread σ.
-  const std::size_t form = call.form("std-as-variance");
+  const std::size_t form = call.form(fault::std_as_variance);
   const Numbers inner = log_stds_as_read(call, "log_stds", form % std_readings);
   const Numbers outer = log_stds_as_read(call, "log_stds", form / std_readings);
   return over_dimensions(call, [&](std::size_t i) {
@@ -89,48 +111,49 @@ Outputs log_densities(const Call& call, std::string_view name, const Correction&
 }
 
 /// What libraries add inside the logarithm of the tanh correction.
-Number tanh_epsilon() { return {1e-6, 1}; }
+Number usual_epsilon() { return {1e-6, 1}; }
 
 Outputs compute_gaussian_log_prob(const Call& call) {
-  const std::size_t form = call.form("tanh-correction-wrong");
+  const std::size_t form = call.form(fault::tanh_correction_wrong);
   return log_densities(call, "actions", [&](const Number& x) {
-    return form == 0 ? 0 : log(tanh_slope(x) + (form == 2 ? tanh_epsilon() : 0));
+    return form == 0 ? 0 : log(tanh_slope(x) + (form == 2 ? usual_epsilon() : 0));
   });
 }
 
 Outputs compute_tanh_log_prob(const Call& call) {
   const Number scale = call.number("scale");
-  const Number kept_scale = call.has("tanh-scale-dropped") ? 1 : scale;
-  const std::size_t wrong = call.form("tanh-correction-wrong");
-  const std::size_t epsilon = call.form("tanh-epsilon");
+  const Number kept_scale = call.has(fault::tanh_scale_dropped) ? 1 : scale;
+  static constexpr const Fault& wrong = fault::tanh_correction_wrong;
   return log_densities(call, "pre_tanh", [&](const Number& u) -> Number {
-    if (wrong == 5) return 0;
+    if (call.has(wrong["missing"])) return 0;
     const Number action = scale * tanh(u);
-    const Number slope = wrong == 1   ? tanh_slope(tanh(u))
-                         : wrong == 2 ? tanh_slope(action)
-                         : wrong == 3 ? 1 - action * action
-                                      : tanh_slope(u);
-    if (epsilon == 2) return log(kept_scale * slope + tanh_epsilon());
-    const Number added = epsilon == 1 ? tanh_epsilon() : 2 * float32_unit;
-    const Number correction = log(epsilon == 0 ? slope : slope + added);
-    return (wrong == 4 ? -correction : correction) + log(kept_scale);
+    const Number slope = call.has(wrong["squashed-twice"])    ? tanh_slope(tanh(u))
+                         : call.has(wrong["squashed-action"]) ? tanh_slope(action)
+                         : call.has(wrong["scaled-action"])   ? 1 - action * action
+                                                              : tanh_slope(u);
+    if (call.has(fault::tanh_epsilon["after-scale"]))
+      return log(kept_scale * slope + usual_epsilon());
+    const Number added =
+        call.has(fault::tanh_epsilon["before-scale"]) ? usual_epsilon() : 2 * float32_unit;
+    const Number correction = log(call.has(fault::tanh_epsilon) ? slope + added : slope);
+    return (call.has(wrong["added"]) ? -correction : correction) + log(kept_scale);
   });
 }
 
 Outputs compute_gaussian_entropy(const Call& call) {
-  const Numbers log_stds = log_stds_as_read(call, "log_stds", call.form("std-as-variance"));
+  const Numbers log_stds = log_stds_as_read(call, "log_stds", call.form(fault::std_as_variance));
   return over_dimensions(call, [&](std::size_t i) {
-    return call.has("entropy-sign") ? -gaussian_entropy(log_stds[i])
-                                    : gaussian_entropy(log_stds[i]);
+    return call.has(fault::entropy_sign) ? -gaussian_entropy(log_stds[i])
+                                         : gaussian_entropy(log_stds[i]);
   });
 }
 
 Outputs compute_gaussian_kl(const Call& call) {
   const Numbers means = call.numbers("means");
   const Numbers other_means = call.numbers("other_means");
-  Numbers own = log_stds_as_read(call, "log_stds", call.form("std-as-variance"));
-  Numbers other = log_stds_as_read(call, "other_log_stds", call.form("std-as-variance"));
-  if (call.has("kl-reversed")) own.swap(other);
+  Numbers own = log_stds_as_read(call, "log_stds", call.form(fault::std_as_variance));
+  Numbers other = log_stds_as_read(call, "other_log_stds", call.form(fault::std_as_variance));
+  if (call.has(fault::kl_reversed)) own.swap(other);
   return over_dimensions(
       call, [&](std::size_t i) { return gaussian_kl(means[i], own[i], other_means[i], other[i]); });
 }
@@ -141,9 +164,9 @@ std::vector<Rule> distribution_rules() {
   const Input logits{"logits", "ba", Kind::logit};
   const Input means{"means", "bd", Kind::mean};
   const Input log_stds{"log_stds", "bd", Kind::log_std};
-  const Forms axis{"reduced-over-wrong-axis", 2};
-  const Forms density_readings{"std-as-variance", std_readings * std_readings - 1};
-  const Forms readings{"std-as-variance", std_readings - 1};
+  const Forms axis{fault::reduced_over_wrong_axis, 2};
+  const Forms density_readings{fault::std_as_variance, std_readings * std_readings - 1};
+  const Forms readings{fault::std_as_variance, std_readings - 1};
   return {
       {"softmax_log_prob",
        "the action's logit minus the log of the sum of exp(logits)",
@@ -155,26 +178,26 @@ std::vector<Rule> distribution_rules() {
        "minus the sum of p log p",
        {logits},
        {{"entropies", "b"}},
-       {axis, {"entropy-sign"}},
+       {axis, fault::entropy_sign},
        compute_softmax_entropy},
       {"softmax_kl",
        "the sum of p log(p / other)",
        {logits, {"other_logits", "ba", Kind::logit}},
        {{"divergences", "b"}},
-       {axis, {"kl-reversed"}},
+       {axis, fault::kl_reversed},
        compute_softmax_kl},
       {"sampled_kl",
        "r - 1 - log r, where log r = other_log_prob - log_prob",
        {{"log_probs", "b", Kind::log_probability},
         {"other_log_probs", "b", Kind::other_log_probability, "log_probs"}},
        {{"estimates", "b"}},
-       {{"ratio-inverted"}, {.fault = "kl-estimator", .labels = {"log-ratio", "half-square"}}},
+       {fault::ratio_inverted, fault::kl_estimator},
        compute_sampled_kl},
       {"gaussian_log_prob",
        "the sum over dimensions of -(a - mean)^2 / (2 sigma^2) - log sigma - log(2 pi) / 2",
        {{"actions", "bd", Kind::nearby, "means"}, means, log_stds},
        {{"log_probs", "b"}},
-       {density_readings, {"tanh-correction-wrong", 2}},
+       {density_readings, {fault::tanh_correction_wrong, 2}},
        compute_gaussian_log_prob},
       {"tanh_gaussian_log_prob",
        "the log density of scale tanh(u): that of u, less log(scale (1 - tanh(u)^2)) for each "
@@ -184,17 +207,18 @@ std::vector<Rule> distribution_rules() {
         log_stds,
         {.name = "scale", .kind = Kind::parameter, .choices = {2, 0.4, 1}}},
        {{"log_probs", "b"}},
-       {{"tanh-correction-wrong", 5},
+       {{fault::tanh_correction_wrong, 5},
         density_readings,
-        {"tanh-scale-dropped"},
-        {.fault = "tanh-epsilon", .labels = {"before-scale", "after-scale", "float32-eps"}}},
+        fault::tanh_scale_dropped,
+        fault::tanh_epsilon},
        compute_tanh_log_prob,
+       0,
        false},
       {"gaussian_entropy",
        "the sum over dimensions of log sigma + log(2 pi e) / 2",
        {log_stds},
        {{"entropies", "b"}},
-       {readings, {"entropy-sign"}},
+       {readings, fault::entropy_sign},
        compute_gaussian_entropy},
       {"gaussian_kl",
        "KL(this || other) of two Gaussians with independent dimensions",
@@ -203,7 +227,7 @@ std::vector<Rule> distribution_rules() {
         {"other_means", "bd", Kind::mean},
         {"other_log_stds", "bd", Kind::log_std}},
        {{"divergences", "b"}},
-       {readings, {"kl-reversed"}},
+       {readings, fault::kl_reversed},
        compute_gaussian_kl},
   };
 }

@@ -3,22 +3,45 @@
 #include "rloracle/rules/corrected_returns.hpp"
 #include "rloracle/rules/distributions.hpp"
 #include "rloracle/rules/losses.hpp"
+#include "rloracle/rules/minibatch_learner.hpp"
+#include "rloracle/rules/rollouts.hpp"
 #include "rloracle/vectors/rule.hpp"
+
+namespace rloracle::fault {
+constexpr Fault kl_value_differentiated{
+    .name = "kl-value-differentiated",
+    .convention = true,
+    .remedy =
+        "Weight the score by log(pi / pi_ref); the sampled term has the gradient of "
+        "the reverse KL."};
+constexpr Fault dual_clip{.name = "dual-clip",
+                          .convention = true,
+                          .remedy = "Put no floor under the objective of a negative advantage.",
+                          .forms = {{"3"}, {"2"}, {"5"}, {"10"}}};
+constexpr Fault asymmetric_clip{.name = "asymmetric-clip",
+                                .convention = true,
+                                .remedy = "Clip as far above 1 as below.",
+                                .forms = {{"0.28"}, {"0.3"}, {"0.4"}}};
+constexpr Fault clipped_value_only{
+    .name = "clipped-value-only",
+    .convention = true,
+    .remedy = "Take the greater of the clipped and the plain squared error."};
+}  // namespace rloracle::fault
 
 namespace rloracle::vectors {
 namespace {
 
 /// What each sample counts for.
 Number sample_share(const Call& call) {
-  const Number factor = call.has("half-squared-error") ? 0.5 : 1.0;
-  return call.has("summed-loss") ? factor : factor / static_cast<double>(call.length('b'));
+  const Number factor = call.has(fault::half_squared_error) ? 0.5 : 1.0;
+  return call.has(fault::summed_loss) ? factor : factor / static_cast<double>(call.length('b'));
 }
 
 /// The mean of loss(i, i), and its gradient. Cross-paired, every i meets every j.
 template <class Loss>
 Outputs mean_loss(const Call& call, const Loss& loss) {
   const std::size_t count = call.length('b');
-  const std::size_t partners = call.variation().pairs_samples_crosswise ? count : 1;
+  const std::size_t partners = call.has(fault::samples_cross_paired) ? count : 1;
   const Number share = sample_share(call) / static_cast<double>(partners);
   Numbers values;
   const Numbers gradient = tabulated(count, [&](std::size_t i) {
@@ -42,7 +65,7 @@ Outputs compute_huber_loss(const Call& call) {
   const Numbers predictions = call.numbers("predictions");
   const Numbers targets = call.numbers("targets");
   const Number delta = call.number("delta");
-  const Number factor = call.has("smooth-l1") ? 1 / delta : 1;
+  const Number factor = call.has(fault::smooth_l1) ? 1 / delta : 1;
   return mean_loss(call, [&](std::size_t i, std::size_t j) {
     const auto [value, slope] = huber_loss(predictions[i], targets[j], delta);
     // Differentiating q²/2 + δ(|e| - q), with q = min(|e|, δ), adds δ and takes it away again.
@@ -62,7 +85,8 @@ Outputs compute_td_loss(const Call& call) {
     return squared_loss(values[i], td_target(step(j), discount, call.variation()));
   });
   outputs.push_back(tabulated(values.size(), [&](std::size_t i) {
-    const bool flows = call.has("target-not-detached") && bootstraps(step(i), call.variation());
+    const bool flows =
+        call.has(fault::target_not_detached) && bootstraps(step(i), call.variation());
     return flows ? -discount * outputs[1][i] : 0;
   }));
   return outputs;
@@ -74,7 +98,7 @@ Outputs compute_value_clip_loss(const Call& call) {
   const Numbers returns = call.numbers("returns");
   const Number clip = call.number("clip");
   const auto loss =
-      call.has("clipped-value-only") ? kept_value_loss<Number> : clipped_value_loss<Number>;
+      call.has(fault::clipped_value_only) ? kept_value_loss<Number> : clipped_value_loss<Number>;
   return mean_loss(call, [&](std::size_t i, std::size_t j) {
     return loss(values[i], old_values[i], returns[j], clip);
   });
@@ -84,10 +108,11 @@ Outputs compute_value_clip_loss(const Call& call) {
 auto ppo_as_called(const Call& call) {
   const Number clip = call.number("clip");
   const Number low = 1 - clip;
-  const Number high = 1 + (call.has("asymmetric-clip") ? call.amount("asymmetric-clip") : clip);
-  const bool dual = call.has("dual-clip");
-  const Number cap = dual ? call.amount("dual-clip") : 0;
-  const bool min_first = call.has("ppo-min-before-advantage");
+  const Number high =
+      1 + (call.has(fault::asymmetric_clip) ? call.amount(fault::asymmetric_clip) : clip);
+  const bool dual = call.has(fault::dual_clip);
+  const Number cap = dual ? call.amount(fault::dual_clip) : 0;
+  const bool min_first = call.has(fault::ppo_min_before_advantage);
   return [=](const Number& ratio, const Number& advantage) -> Sloped<Number> {
     if (min_first) return {advantage * min(ratio, high), if_less(ratio, high, advantage, 0)};
     Sloped<Number> objective = ppo_objective(ratio, advantage, low, high);
@@ -102,7 +127,7 @@ Outputs compute_ppo_clip(const Call& call) {
   const Numbers ratios = call.numbers("ratios");
   const Numbers advantages = call.numbers("advantages");
   const auto objective = ppo_as_called(call);
-  const std::size_t crossed = call.form("samples-cross-paired");  // whose mean stands for each
+  const std::size_t crossed = call.form(fault::samples_cross_paired);  // whose mean stands for each
   const Number mean_ratio = mean_of<Number>(ratios);
   const Number mean_advantage = mean_of<Number>(advantages);
   return {tabulated(ratios.size(), [&](std::size_t i) {
@@ -112,7 +137,7 @@ Outputs compute_ppo_clip(const Call& call) {
         return objective(ratios[crossed == 2 ? i : j], advantages[crossed == 2 ? j : i]).value;
       }));
     }
-    const Number ratio = call.variation().inverts_ratio ? 1 / ratios[i] : ratios[i];
+    const Number ratio = call.has(fault::ratio_inverted) ? 1 / ratios[i] : ratios[i];
     return objective(ratio, crossed == 1 ? mean_advantage : advantages[i]).value;
   })};
 }
@@ -121,7 +146,7 @@ Outputs compute_ppo_loss(const Call& call) {
   const Numbers log_probs = call.numbers("log_probs");
   const Numbers old_log_probs = call.numbers("old_log_probs");
   const Numbers advantages = call.numbers("advantages");
-  const Number sign = call.variation().inverts_ratio ? -1 : 1;
+  const Number sign = call.has(fault::ratio_inverted) ? -1 : 1;
   const Numbers ratios = tabulated(log_probs.size(), [&](std::size_t i) {
     return exp(sign * (log_probs[i] - old_log_probs[i]));
   });
@@ -136,10 +161,10 @@ Outputs compute_policy_gradient_loss(const Call& call) {
   const Numbers logits = call.numbers("logits");
   const Numbers returns = call.numbers("returns");
   const Numbers values = call.numbers("values");
-  const Number bonus = call.number("entropy_coef") * (call.has("entropy-sign") ? -1 : 1);
+  const Number bonus = call.number("entropy_coef") * (call.has(fault::entropy_sign) ? -1 : 1);
   const Number share = sample_share(call);
   Numbers weights = tabulated(values.size(), [&](std::size_t i) { return returns[i] - values[i]; });
-  if (call.variation().pairs_samples_crosswise) {
+  if (call.has(fault::samples_cross_paired)) {
     weights.assign(weights.size(), mean_of<Number>(weights));
   }
   Numbers losses;
@@ -155,7 +180,7 @@ Outputs compute_policy_gradient_loss(const Call& call) {
       by_logit.push_back(-share * (weights[i] * softmax_score(a == taken, exp(log_probs[a])) +
                                    bonus * entropy_slope(log_probs[a], entropy)));
     }
-    by_value.push_back(call.has("baseline-not-detached") ? share * log_probs[taken] : 0);
+    by_value.push_back(call.has(fault::baseline_not_detached) ? share * log_probs[taken] : 0);
   }
   return {{share * total_of(losses)}, by_logit, by_value};
 }
@@ -168,9 +193,9 @@ Outputs compute_reinforce_loss(const Call& call) {
   const Number factor = step_weight(call.discount(), call.variation());
   Numbers gradient;
   Number weight = 1;
-  const bool by_length = call.has("data-dependent-scaling");
+  const bool by_length = call.has(fault::data_dependent_scaling);
   for (const Number& later : returns) {
-    const Number slope = call.variation().uses_whole_return ? -returns[0] : -weight * later;
+    const Number slope = call.has(fault::whole_episode_return) ? -returns[0] : -weight * later;
     gradient.push_back(by_length ? slope / static_cast<double>(steps.size()) : slope);
     weight = weight * factor;
   }
@@ -188,7 +213,7 @@ Outputs compute_kl_penalty(const Call& call) {
     const Number own_slope = 1 - exp(log_r);
     // The score's term joins the sampled term's own slope, and -log r is left.
     return Sloped<Number>{value,
-                          call.has("kl-value-differentiated") ? own_slope : value + own_slope};
+                          call.has(fault::kl_value_differentiated) ? own_slope : value + own_slope};
   });
 }
 
@@ -197,9 +222,9 @@ std::vector<Rule> value_loss_rules() {
   const Input targets{"targets", "b", Kind::value};
   const Input values{"values", "b", Kind::value};
   const Output loss{"loss", ""};
-  const Forms crossed{"samples-cross-paired"};
-  const Forms half{"half-squared-error"};
-  const Forms summed{"summed-loss"};
+  const Forms crossed{fault::samples_cross_paired};
+  const Forms half{fault::half_squared_error};
+  const Forms summed{fault::summed_loss, 1};
   return {
       {"squared_loss",
        "the mean of (prediction - target)^2",
@@ -213,7 +238,7 @@ std::vector<Rule> value_loss_rules() {
         targets,
         {.name = "delta", .kind = Kind::parameter, .choices = {2, 1.5, 0.01, 1, 100}}},
        {loss, {"predictions_gradient", "b"}},
-       {crossed, {"smooth-l1"}, summed},
+       {crossed, fault::smooth_l1, summed},
        compute_huber_loss},
       {"td_loss",
        "the mean of (value - TD target)^2, with no gradient through the target",
@@ -223,13 +248,10 @@ std::vector<Rule> value_loss_rules() {
         {"next_values", "b", Kind::value},
         discount_input()},
        {loss, {"values_gradient", "b"}, {"next_values_gradient", "b"}},
-       {{"target-not-detached"},
-        {"terminal-bootstrapped"},
-        crossed,
-        half,
-        summed,
+       {fault::target_not_detached, fault::terminal_bootstrapped, crossed, half, summed,
         wrong_discounts()},
-       compute_td_loss},
+       compute_td_loss,
+       part::bootstrap},
       {"value_clip_loss",
        "the mean of the greater squared error: of the value, or of the value kept within clip of "
        "the old one",
@@ -238,7 +260,7 @@ std::vector<Rule> value_loss_rules() {
         {"returns", "b", Kind::value},
         {.name = "clip", .kind = Kind::parameter, .choices = {0.3125, 0.2, 0, 10}}},
        {loss, {"values_gradient", "b"}},
-       {crossed, {"clipped-value-only"}, half, summed},
+       {crossed, fault::clipped_value_only, half, summed},
        compute_value_clip_loss},
   };
 }
@@ -250,9 +272,9 @@ std::vector<Rule> loss_rules() {
   const Input log_probs{"log_probs", "b", Kind::log_probability};
   const Input clip{.name = "clip", .kind = Kind::parameter, .choices = {0.25, 0.2, 0, 0.1, 0.5, 1}};
   const Output loss{"loss", ""};
-  const Forms min_first{"ppo-min-before-advantage"};
-  const Forms dual{.fault = "dual-clip", .labels = {"3", "2", "5", "10"}};
-  const Forms asymmetric{.fault = "asymmetric-clip", .labels = {"0.28", "0.3", "0.4"}};
+  const Forms min_first{fault::ppo_min_before_advantage};
+  const Forms dual{fault::dual_clip};
+  const Forms asymmetric{fault::asymmetric_clip};
   std::vector<Rule> rules = value_loss_rules();
   rules.insert(
       rules.end(),
@@ -265,7 +287,10 @@ std::vector<Rule> loss_rules() {
          {"values", "b", Kind::value},
          {.name = "entropy_coef", .kind = Kind::parameter, .choices = {0.25, 0.01, 0, 1}}},
         {loss, {"logits_gradient", "ba"}, {"values_gradient", "b"}},
-        {{"baseline-not-detached"}, {"entropy-sign"}, {"samples-cross-paired"}, {"summed-loss"}},
+        {fault::baseline_not_detached,
+         fault::entropy_sign,
+         fault::samples_cross_paired,
+         {fault::summed_loss, 1}},
         compute_policy_gradient_loss},
        {"reinforce_loss",
         "minus the sum of gamma^t G_t log pi over one whole episode",
@@ -273,16 +298,16 @@ std::vector<Rule> loss_rules() {
          {"rewards", "t", Kind::reward},
          discount_input()},
         {loss, {"log_probs_gradient", "t"}},
-        {{"gamma-t-dropped"},
-         {"whole-episode-return"},
-         {.fault = "data-dependent-scaling", .labels = {"length"}},
+        {fault::gamma_t_dropped,
+         fault::whole_episode_return,
+         {fault::data_dependent_scaling, std::vector<std::string_view>{"length"}},
          wrong_discounts()},
         compute_reinforce_loss},
        {"ppo_clip",
         "min(ratio A, clip(ratio, 1 - clip, 1 + clip) A), to be maximised",
         {{"ratios", "b", Kind::ratio}, advantages, clip},
         {{"objectives", "b"}},
-        {min_first, {"ratio-inverted"}, {"samples-cross-paired", 4}, dual, asymmetric},
+        {min_first, fault::ratio_inverted, {fault::samples_cross_paired, 4}, dual, asymmetric},
         compute_ppo_clip},
        {"ppo_loss",
         "minus the mean of ppo_clip, at ratio = exp(log_prob - old_log_prob)",
@@ -292,18 +317,18 @@ std::vector<Rule> loss_rules() {
          clip},
         {loss, {"log_probs_gradient", "b"}},
         {min_first,
-         {"ratio-inverted"},
-         {"samples-cross-paired"},
+         fault::ratio_inverted,
+         fault::samples_cross_paired,
          dual,
          asymmetric,
-         {"summed-loss"}},
+         {fault::summed_loss, 1}},
         compute_ppo_loss},
        {"kl_penalty",
         "the mean of sampled_kl, with the gradient (log_prob - other_log_prob) / batch, whose mean "
         "is that of KL(pi || other)",
         {log_probs, {"other_log_probs", "b", Kind::other_log_probability, "log_probs"}},
         {loss, {"log_probs_gradient", "b"}},
-        {{"kl-value-differentiated"}, {"summed-loss"}},
+        {fault::kl_value_differentiated, {fault::summed_loss, 1}},
         compute_kl_penalty}});
   return rules;
 }

@@ -6,7 +6,24 @@
 
 #include "rloracle/rules/baselines.hpp"
 #include "rloracle/rules/corrected_returns.hpp"
+#include "rloracle/rules/tabular_learner.hpp"
 #include "rloracle/vectors/rule.hpp"
+
+namespace rloracle::fault {
+constexpr Fault masked_step_in_recursion{
+    .name = "masked-step-in-recursion",
+    .remedy = "Skip masked steps: they add nothing, and the running sum passes through them.",
+    .forms = {{"kept"}, {"value-zeroed"}, {"zeroed"}, {"ends-sum"}, {"ends-sum-bootstrapped"}}};
+constexpr Fault nstep_first_flag{
+    .name = "nstep-first-flag",
+    .remedy = "Drop the bootstrap if the last step taken terminates, not only if the first does."};
+constexpr Fault retrace_ratio_wrong_step{
+    .name = "retrace-ratio-wrong-step",
+    .remedy = "Cut the trace by the ratio of the next action, not of the step's own."};
+constexpr Fault ratio_not_clipped{.name = "ratio-not-clipped",
+                                  .remedy = "Cap each ratio at its own threshold.",
+                                  .forms = {{"rho"}, {"c"}, {"both"}}};
+}  // namespace rloracle::fault
 
 namespace rloracle::vectors {
 namespace {
@@ -41,12 +58,12 @@ void shift_flags(Step<Number>& step, const Steps& given, std::size_t t, std::siz
 
 /// The steps as faulty code sees them. What Variation can express is left to the rules.
 Steps as_misread(const Call& call, const Steps& given) {
-  const std::size_t reward_form = call.form("reward-shifted");
-  const std::size_t current_form = call.form("bootstrap-from-current-state");
-  const std::size_t terminal_form = call.form("terminal-bootstrapped");
-  const std::size_t crossing_form = call.form("return-crosses-episode");
-  const std::size_t flag_form = call.form("done-flag-off-by-one");
-  const std::size_t reset_form = call.form("bootstrap-from-reset-observation");
+  const std::size_t reward_form = call.form(fault::reward_shifted);
+  const std::size_t current_form = call.form(fault::bootstrap_from_current_state);
+  const std::size_t terminal_form = call.form(fault::terminal_bootstrapped);
+  const std::size_t crossing_form = call.form(fault::return_crosses_episode);
+  const std::size_t flag_form = call.form(fault::done_flag_off_by_one);
+  const std::size_t reset_form = call.form(fault::bootstrap_from_reset_observation);
   Steps steps = given;
   for (std::size_t t = 0; t < steps.size(); ++t) {
     Step<Number>& step = steps[t];
@@ -92,7 +109,7 @@ Numbers by_sequence(const Call& call, const Numbers& values, const Numbers& next
   const std::vector<double>& terminated = call.plain("terminated");
   const std::vector<double>& truncated = call.plain("truncated");
   constexpr std::array directions = {Along::columns, Along::rows, Along::everything};
-  const Along along = directions.at(call.form("reduced-over-wrong-axis"));
+  const Along along = directions.at(call.form(fault::reduced_over_wrong_axis));
   return by_lane(lanes_of(call.length('t'), call.length('b'), along), [&](const Lane& lane) {
     Steps steps;
     for (const std::size_t i : lane) {
@@ -120,9 +137,9 @@ Outputs compute_returns(const Call& call) {
 Outputs compute_n_step(const Call& call) {
   const auto n = static_cast<std::size_t>(call.plain("n")[0]);
   const Number discount = call.discount();
-  const bool always_n = call.form("nstep-bootstrap-discount") == 3;
-  const bool one_short = call.form("nstep-bootstrap-discount") == 4;
-  const bool first_flag = call.has("nstep-first-flag");
+  const bool always_n = call.form(fault::nstep_bootstrap_discount) == 3;
+  const bool one_short = call.form(fault::nstep_bootstrap_discount) == 4;
+  const bool first_flag = call.has(fault::nstep_first_flag);
   return {by_sequence(call, [&](const Steps& steps, const Lane& /*lane*/) {
     return tabulated(steps.size(), [&](std::size_t t) {
       if (!always_n && !one_short && !first_flag)
@@ -148,7 +165,7 @@ Outputs compute_n_step(const Call& call) {
 
 /// GAE uses gamma twice, so it can also be left out of the errors alone, or of the trace.
 std::vector<Forms> with_partial_discounts(std::vector<Forms> faults) {
-  auto& labels = std::ranges::find(faults, "wrong-discount", &Forms::fault)->labels;
+  auto& labels = std::ranges::find(faults, &fault::wrong_discount, &Forms::fault)->labels;
   labels.insert(labels.end(), {"none-in-errors", "none-in-trace"});
   return faults;
 }
@@ -166,7 +183,7 @@ Outputs compute_partly_discounted_gae(const Call& call, bool discounts_errors) {
 
 Outputs compute_gae(const Call& call) {
   const std::size_t whole = wrong_discounts().labels.size();
-  const std::size_t form = call.form("wrong-discount");
+  const std::size_t form = call.form(fault::wrong_discount);
   if (form > whole) return compute_partly_discounted_gae(call, form == whole + 2);
   return {by_sequence(call, [&](const Steps& steps, const Lane& /*lane*/) {
     return lambda_advantages<Number>(steps, call.discount(), call.number("lam"), call.variation());
@@ -182,7 +199,7 @@ Outputs compute_lambda_returns(const Call& call) {
 Numbers ratios_of(const Call& call, const Numbers& target) {
   const Numbers behaviour = call.numbers("behaviour_probs");
   return tabulated(target.size(), [&](std::size_t i) {
-    return call.variation().inverts_ratio ? behaviour[i] / target[i] : target[i] / behaviour[i];
+    return call.has(fault::ratio_inverted) ? behaviour[i] / target[i] : target[i] / behaviour[i];
   });
 }
 
@@ -192,13 +209,14 @@ Outputs with_vtrace(const Call& call, const Number& lambda, const Finish& finish
   const Numbers ratios = ratios_of(call, call.numbers("target_probs"));
   const Number rho_bar = call.number("rho_bar");
   const Number c_bar = call.number("c_bar");
-  const std::size_t unclipped = call.form("ratio-not-clipped");  // ρ, c, both
+  const bool both = call.has(fault::ratio_not_clipped["both"]);
+  const bool free_rho = both || call.has(fault::ratio_not_clipped["rho"]);
+  const bool free_c = both || call.has(fault::ratio_not_clipped["c"]);
   return {by_sequence(call, [&](const Steps& steps, const Lane& lane) {
     std::vector<Correction<Number>> corrections;
     for (const std::size_t i : lane) {
-      corrections.push_back(vtrace_correction(ratios[i], lambda,
-                                              unclipped % 2 == 1 ? ratios[i] : rho_bar,
-                                              unclipped >= 2 ? ratios[i] : c_bar));
+      corrections.push_back(vtrace_correction(ratios[i], lambda, free_rho ? ratios[i] : rho_bar,
+                                              free_c ? ratios[i] : c_bar));
     }
     return finish(steps, corrections,
                   corrected_targets<Number>(steps, corrections, call.discount(), call.variation()));
@@ -238,13 +256,14 @@ Outputs compute_retrace(const Call& call) {
   });
   const Numbers ratios = ratios_of(call, of_action("target_probs"));
   const Number lambda = call.number("lam");
-  const std::size_t ahead = call.has("retrace-ratio-wrong-step") ? 0 : 1;
+  const std::size_t ahead = call.has(fault::retrace_ratio_wrong_step) ? 0 : 1;
   return {by_sequence(call, of_action("q"), next_values, [&](const Steps& steps, const Lane& lane) {
     std::vector<Correction<Number>> corrections;
     for (std::size_t t = 0; t < lane.size(); ++t) {
       const Number& ratio = ratios[lane[std::min(t + ahead, lane.size() - 1)]];
-      corrections.push_back(call.has("ratio-not-clipped") ? Correction<Number>{1, lambda * ratio}
-                                                          : retrace_correction(ratio, lambda));
+      corrections.push_back(call.has(fault::ratio_not_clipped)
+                                ? Correction<Number>{1, lambda * ratio}
+                                : retrace_correction(ratio, lambda));
     }
     return corrected_targets<Number>(steps, corrections, call.discount(), call.variation());
   })};
@@ -254,21 +273,21 @@ Outputs compute_masked_gae(const Call& call) {
   const Numbers rewards = call.numbers("rewards");
   const Numbers values = call.numbers("values");
   const std::vector<double>& mask = call.plain("mask");
-  // A masked step: is kept; has its value zeroed; its reward too; ends the sum; ends it but is
-  // bootstrapped from.
-  const std::size_t form = call.form("masked-step-in-recursion");
+  static constexpr const Fault& wrong = fault::masked_step_in_recursion;
+  const bool keeps_value = call.variation().has(wrong["kept"], wrong["ends-sum-bootstrapped"]);
+  const bool ends_sum = call.variation().has(wrong["ends-sum"], wrong["ends-sum-bootstrapped"]);
   return {by_lane(lanes_of(call.length('b'), call.length('k'), Along::rows), [&](const Lane& lane) {
     Steps steps;
     std::vector<std::size_t> places;
     for (std::size_t k = 0; k < lane.size(); ++k) {
       const bool real = mask[lane[k]] != 0;
-      if (!real && form == 0) continue;
-      const Number value = real || form == 1 || form == 5 ? values[lane[k]] : 0;
+      if (!real && !call.has(wrong)) continue;
+      const Number value = real || keeps_value ? values[lane[k]] : 0;
       if (!steps.empty()) {
         steps.back().next_value = value;
-        steps.back().truncated = !real && form >= 4;
+        steps.back().truncated = !real && ends_sum;
       }
-      steps.push_back({value, real || form != 3 ? rewards[lane[k]] : 0, 0});
+      steps.push_back({value, real || !call.has(wrong["zeroed"]) ? rewards[lane[k]] : 0, 0});
       places.push_back(k);
     }
     const Numbers sums = lambda_advantages<Number>(steps, call.discount(), call.number("lam"));
@@ -282,7 +301,7 @@ Outputs compute_masked_gae(const Call& call) {
 
 Outputs compute_autoreset_loss(const Call& call) {
   const Number discount = call.discount();
-  const std::size_t form = call.form("autoreset-dummy-step");  // learnt from; only counted
+  const std::size_t form = call.form(fault::autoreset_dummy_step);  // learnt from; only counted
   std::size_t rows = 0;
   const Numbers squares = by_sequence(call, [&](const Steps& steps, const Lane& /*lane*/) {
     return tabulated(steps.size(), [&](std::size_t t) {
@@ -319,15 +338,17 @@ std::vector<Input> window_inputs(const std::vector<Input>& more, bool reads_valu
       more);
 }
 
+constexpr Parts window_parts = part::streamed_bootstrap | part::lookahead;
+
 std::vector<Forms> window_faults(std::size_t crossings, const std::vector<Forms>& more = {}) {
-  return joined<Forms>({{"truncation-as-termination"},
-                        {"terminal-bootstrapped", 3},
-                        {"return-crosses-episode", crossings},
-                        {"bootstrap-from-reset-observation", 3},
-                        {"bootstrap-from-current-state", 3},
-                        {"done-flag-off-by-one", 1 + flag_shifts},
-                        {"reward-shifted", 1 + shifts},
-                        {"reduced-over-wrong-axis", 2},
+  return joined<Forms>({fault::truncation_as_termination,
+                        {fault::terminal_bootstrapped, 3},
+                        {fault::return_crosses_episode, crossings},
+                        {fault::bootstrap_from_reset_observation, 3},
+                        {fault::bootstrap_from_current_state, 3},
+                        {fault::done_flag_off_by_one, 1 + flag_shifts},
+                        {fault::reward_shifted, 1 + shifts},
+                        {fault::reduced_over_wrong_axis, 2},
                         wrong_discounts()},
                        more);
 }
@@ -338,7 +359,7 @@ std::vector<Rule> off_policy_rules() {
   const Input rho_bar{.name = "rho_bar", .kind = Kind::parameter, .choices = {2, 1.3, 1, 1000}};
   const Input c_bar{.name = "c_bar", .kind = Kind::parameter, .choices = {1, 0.9, 0, 1.3, 1}};
   const std::vector<Forms> vtrace_faults =
-      window_faults(3, {{"ratio-inverted"}, {"ratio-not-clipped", 3}});
+      window_faults(3, {fault::ratio_inverted, {fault::ratio_not_clipped, 3}});
   return {
       {"vtrace",
        "v = V + sum of gamma^k c_t ... c_(t+k-1) rho_(t+k) delta_(t+k), with rho = min(rho_bar, "
@@ -346,14 +367,16 @@ std::vector<Rule> off_policy_rules() {
        window_inputs({target, behaviour, discount_input(), lambda_input(), rho_bar, c_bar}),
        {{"targets", "tb"}},
        vtrace_faults,
-       compute_vtrace},
+       compute_vtrace,
+       window_parts},
       {"vtrace_advantages",
        "rho (r + gamma v' - V), where v' is the next V-trace target at lam = 1, or the next value "
        "where the sum stops",
        window_inputs({target, behaviour, discount_input(), rho_bar, c_bar}),
        {{"advantages", "tb"}},
        vtrace_faults,
-       compute_vtrace_advantages},
+       compute_vtrace_advantages,
+       window_parts},
       {"retrace",
        "Q + sum of gamma^k c_(t+1) ... c_(t+k) delta_(t+k), with c = lam min(1, ratio), where "
        "delta "
@@ -374,16 +397,17 @@ std::vector<Rule> off_policy_rules() {
         discount_input(),
         lambda_input()},
        {{"targets", "tb"}},
-       {{"truncation-as-termination"},
-        {"terminal-bootstrapped", 3},
-        {"return-crosses-episode", 3},
-        {"done-flag-off-by-one", 1 + flag_shifts},
-        {"reward-shifted", 1 + shifts},
-        {"ratio-inverted"},
-        {"ratio-not-clipped"},
-        {"retrace-ratio-wrong-step"},
+       {fault::truncation_as_termination,
+        {fault::terminal_bootstrapped, 3},
+        {fault::return_crosses_episode, 3},
+        {fault::done_flag_off_by_one, 1 + flag_shifts},
+        {fault::reward_shifted, 1 + shifts},
+        fault::ratio_inverted,
+        {fault::ratio_not_clipped, 1},
+        fault::retrace_ratio_wrong_step,
         wrong_discounts()},
-       compute_retrace},
+       compute_retrace,
+       part::bootstrap | part::lookahead},
   };
 }
 
@@ -397,25 +421,29 @@ std::vector<Rule> return_rules() {
         window_inputs({discount_input()}, false),
         {{"returns", "tb"}},
         window_faults(2),
-        compute_returns},
+        compute_returns,
+        window_parts},
        {"n_step_targets",
         "up to n discounted rewards, plus gamma^m times the next value after the m steps taken",
         window_inputs({discount_input(), n}, false),
         {{"targets", "tb"}},
-        window_faults(2, {{"nstep-bootstrap-discount", 4}, {"nstep-first-flag"}}),
-        compute_n_step},
+        window_faults(2, {{fault::nstep_bootstrap_discount, 4}, fault::nstep_first_flag}),
+        compute_n_step,
+        window_parts | part::n_steps},
        {"lambda_returns",
         "r + gamma ((1 - lam) V' + lam G'), which is the value plus the GAE",
         window_inputs({discount_input(), lambda_input()}),
         {{"returns", "tb"}},
         window_faults(4),
-        compute_lambda_returns},
+        compute_lambda_returns,
+        window_parts},
        {"gae",
         "sum of (gamma lam)^k delta_(t+k), up to the end of the episode or of the window",
         window_inputs({discount_input(), lambda_input()}),
         {{"advantages", "tb"}},
         with_partial_discounts(window_faults(3)),
-        compute_gae},
+        compute_gae,
+        window_parts},
        {"masked_gae",
         "the GAE of the tokens whose mask is true, the last of which terminates; 0 elsewhere",
         {{"rewards", "bk", Kind::reward},
@@ -424,17 +452,18 @@ std::vector<Rule> return_rules() {
          discount_input(),
          lambda_input()},
         {{"advantages", "bk"}},
-        {{"masked-step-in-recursion", 5}, wrong_discounts()},
+        {{fault::masked_step_in_recursion, 5}, wrong_discounts()},
         compute_masked_gae},
        {"autoreset_td_loss",
         "the mean of delta^2 over the rows that do not follow a row with either flag",
         window_inputs({discount_input()}),
         {{"loss", ""}},
-        {{"autoreset-dummy-step", 2},
-         {"truncation-as-termination"},
-         {"terminal-bootstrapped"},
+        {{fault::autoreset_dummy_step, 2},
+         fault::truncation_as_termination,
+         fault::terminal_bootstrapped,
          wrong_discounts()},
-        compute_autoreset_loss}},
+        compute_autoreset_loss,
+        part::bootstrap}},
       off_policy_rules());
 }
 

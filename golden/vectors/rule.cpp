@@ -5,8 +5,8 @@
 #include <stdexcept>
 
 #include "rloracle/core/number_text.hpp"
-#include "rloracle/rules/function_faults.hpp"
 #include "rloracle/rules/named.hpp"
+#include "rloracle/rules/returns.hpp"
 
 namespace rloracle::vectors {
 namespace {
@@ -46,7 +46,21 @@ Departure convention_named(const Rule& rule, const std::string& name) {
   return offered[found - names.begin()];
 }
 
+Rule with_shared_faults(Rule rule) {
+  for (const auto family : {target_faults, return_faults}) {
+    for (const Fault* fault : concerning(rule.parts, family())) {
+      if (std::ranges::count(rule.faults, fault, &Forms::fault) == 0)
+        rule.faults.emplace_back(*fault);
+    }
+  }
+  return rule;
+}
+
 }  // namespace
+
+Forms::Forms(const Fault& of) : fault(&of) {
+  for (const FaultForm form : forms_of({fault})) labels.push_back(form.declared().name);
+}
 
 std::string Departure::name() const {
   return std::string(fault->name) + (label.empty() ? "" : ":" + label);
@@ -68,10 +82,9 @@ Call::Call(const Rule& rule, const Inputs& inputs, std::span<const Departure> de
     : rule_(rule), inputs_(inputs), departures_(departures) {
   for (const Departure& departure : departures) {
     const Fault& fault = *departure.fault;
-    const std::array declared = {fault.vary, fault.vary_otherwise, fault.vary_thirdly};
-    if (departure.form <= declared.size() && declared[departure.form - 1] != nullptr) {
-      declared[departure.form - 1](variation_);
-    }
+    const std::size_t index =
+        departure.label.empty() ? departure.form - 1 : fault.index_of(departure.label);
+    if (index < fault.forms.size()) variation_.add({fault, index});
   }
 }
 
@@ -91,7 +104,7 @@ std::size_t Call::length(char axis) const { return length_of(rule_, inputs_, axi
 
 Number Call::discount() const {
   const Number gamma = number("gamma");
-  const Departure* wrong = find("wrong-discount");
+  const Departure* wrong = find(fault::wrong_discount);
   if (wrong == nullptr) return gamma;
   if (wrong->label == "squared") return gamma * gamma;
   const std::string_view label = wrong->label;
@@ -99,19 +112,19 @@ Number Call::discount() const {
   return label.starts_with("minus") ? gamma - x : label.starts_with("times") ? gamma * x : x;
 }
 
-const Departure* Call::find(std::string_view fault) const {
+const Departure* Call::find(const Fault& fault) const {
   for (const Departure& departure : departures_) {
-    if (departure.fault->name == fault) return &departure;
+    if (departure.fault == &fault) return &departure;
   }
   return nullptr;
 }
 
-std::size_t Call::form(std::string_view fault) const {
+std::size_t Call::form(const Fault& fault) const {
   const Departure* departure = find(fault);
   return departure == nullptr ? 0 : departure->form;
 }
 
-Number Call::amount(std::string_view fault) const {
+Number Call::amount(const Fault& fault) const {
   return {to_double(parse_number(find(fault)->label)), 1};
 }
 
@@ -138,7 +151,7 @@ const std::vector<Rule>& all_rules() {
     std::vector<Rule> all;
     for (const auto family : {return_rules, target_rules, loss_rules, advantage_rules,
                               distribution_rules, search_rules}) {
-      for (Rule& rule : family()) all.push_back(std::move(rule));
+      for (Rule& rule : family()) all.push_back(with_shared_faults(std::move(rule)));
     }
     return all;
   }();
@@ -154,10 +167,8 @@ const Rule& rule_named(std::string_view name) {
 std::vector<Departure> departures_of(const Rule& rule) {
   std::vector<Departure> departures;
   for (const Forms& forms : rule.faults) {
-    const Fault* fault = &declared_fault(forms.fault);
-    for (std::size_t k = 0; k < std::max(forms.count, forms.labels.size()); ++k) {
-      departures.push_back(
-          {fault, k + 1, std::string(forms.labels.empty() ? "" : forms.labels[k])});
+    for (std::size_t k = 0; k < forms.labels.size(); ++k) {
+      departures.push_back({forms.fault, k + 1, std::string(forms.labels[k])});
     }
   }
   return departures;
@@ -180,9 +191,9 @@ Input discount_input() {
 }
 
 Forms wrong_discounts() {
-  return {.fault = "wrong-discount",
-          .labels = {"1", "0.99", "0.9", "0.95", "0.97", "0.98", "0.995", "0.997", "0.999", "0.8",
-                     "0.5", "squared", "minus-0.01", "times-0.99", "times-0.95", "times-0.9"}};
+  return {fault::wrong_discount,
+          {"1", "0.99", "0.9", "0.95", "0.97", "0.98", "0.995", "0.997", "0.999", "0.8", "0.5",
+           "squared", "minus-0.01", "times-0.99", "times-0.95", "times-0.9"}};
 }
 
 Lanes lanes_of(std::size_t rows, std::size_t columns, Along along) {

@@ -6,11 +6,17 @@
 #include <string_view>
 #include <vector>
 
-#include "rloracle/rules/function_faults.hpp"
+#include "rloracle/rules/faults.hpp"
 #include "rloracle/vectors/arrays.hpp"
 #include "rloracle/vectors/bounded_float.hpp"
 
 // A rule's one declaration yields its vectors, its faulty results and its row in the list.
+
+namespace rloracle::fault {
+inline constexpr Fault integer_rewards{
+    .name = "integer-rewards",
+    .remedy = "Convert the rewards to floats first; an array made like them holds only integers."};
+}  // namespace rloracle::fault
 
 namespace rloracle::vectors {
 
@@ -78,11 +84,18 @@ struct Output {
   std::string_view axes;
 };
 
-/// The forms that a fault takes in a rule. The first few are those of its declaration.
+/// The forms that a fault takes in a rule.
 struct Forms {
-  std::string_view fault;
-  std::size_t count = 1;
-  /// What follows the name and a colon, for each form. If they are numbers, any may be declared.
+  /// Those of its declaration, under their names.
+  Forms(const Fault& of);  // NOLINT(*-explicit-*)
+  /// Without labels: those of its declaration first, and then any that only this rule has.
+  Forms(const Fault& of, std::size_t count) : fault(&of), labels(count) {}
+  /// If the labels are numbers, any number may be declared.
+  Forms(const Fault& of, std::vector<std::string_view> names)
+      : fault(&of), labels(std::move(names)) {}
+
+  const Fault* fault;
+  /// For each form, what a report puts after the name and a colon.
   std::vector<std::string_view> labels;
 };
 
@@ -106,6 +119,8 @@ struct Rule {
   std::vector<Output> outputs;
   std::vector<Forms> faults;
   Outputs (*compute)(const Call&);
+  /// What it takes from rules/updates.hpp and rules/returns.hpp, whose faults it then has too.
+  Parts parts = 0;
   /// Whether it is also tried on very small and very large values.
   bool any_magnitude = true;
 
@@ -128,16 +143,15 @@ class Call {
   [[nodiscard]] Number discount() const;
 
   /// Which form of the fault to take, from 1; 0 for none.
-  [[nodiscard]] std::size_t form(std::string_view fault) const;
-  [[nodiscard]] bool has(std::string_view fault) const { return form(fault) != 0; }
-  /// Of the form taken.
-  [[nodiscard]] std::string_view label(std::string_view fault) const { return find(fault)->label; }
+  [[nodiscard]] std::size_t form(const Fault& fault) const;
+  [[nodiscard]] bool has(const Fault& fault) const { return form(fault) != 0; }
+  [[nodiscard]] bool has(FaultForm form) const { return variation_.has(form); }
   /// The number that labels the form taken.
-  [[nodiscard]] Number amount(std::string_view fault) const;
+  [[nodiscard]] Number amount(const Fault& fault) const;
   [[nodiscard]] const Variation& variation() const { return variation_; }
 
  private:
-  [[nodiscard]] const Departure* find(std::string_view fault) const;
+  [[nodiscard]] const Departure* find(const Fault& fault) const;
 
   const Rule& rule_;
   const Inputs& inputs_;

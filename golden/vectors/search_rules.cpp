@@ -2,28 +2,20 @@
 
 #include <algorithm>
 
+#include "rloracle/rules/tabular_learner.hpp"
 #include "rloracle/rules/tree_search.hpp"
 #include "rloracle/vectors/rule.hpp"
 
 namespace rloracle::vectors {
 namespace {
 
-std::vector<Forms> search_faults_in(SearchForm::Place place) {
+std::vector<Forms> search_faults_in(Places places) {
   std::vector<Forms> faults;
-  for (const SearchForm& form : search_forms()) {
-    if ((form.places & place) == 0) continue;
-    if (faults.empty() || faults.back().fault != form.fault) faults.push_back({form.fault});
-    if (!form.label.empty()) faults.back().labels.push_back(form.label);
+  for (const FaultForm form : forms_of(search_faults(), places)) {
+    if (faults.empty() || faults.back().fault != form.fault) faults.emplace_back(*form.fault, 0);
+    faults.back().labels.push_back(form.declared().name);
   }
   return faults;
-}
-
-SearchVariation search_variation(const Call& call) {
-  SearchVariation variation;
-  for (const SearchForm& form : search_forms()) {
-    if (call.has(form.fault) && call.label(form.fault) == form.label) form.vary(variation);
-  }
-  return variation;
 }
 
 /// It has no bound where another score is within rounding of the best, so any tie may be broken in
@@ -40,7 +32,7 @@ Number best_of(const std::vector<std::size_t>& actions, const Numbers& scores) {
 }
 
 Outputs compute_puct_select(const Call& call) {
-  const SearchVariation variation = search_variation(call);
+  const Variation& variation = call.variation();
   const Numbers priors = call.numbers("priors");
   const Numbers sums = call.numbers("value_sums");
   const Numbers parent_values = call.numbers("parent_values");
@@ -54,7 +46,7 @@ Outputs compute_puct_select(const Call& call) {
     Tally<Number> parent;
     for (std::size_t action = 0; action < width; ++action) {
       const bool legal = call.plain("legal")[row * width + action] != 0;
-      if (legal || call.variation().maximises_over_all_actions) actions.push_back(action);
+      if (legal || call.has(fault::max_over_illegal_actions)) actions.push_back(action);
       parent.visits += tally_of(action).visits;
       parent.value_sum = parent.value_sum + tally_of(action).value_sum;
     }
@@ -79,7 +71,7 @@ Outputs compute_mcts_backup(const Call& call) {
     const std::size_t column = places.front();
     Numbers returns(path.size());
     back_up<Number>(path, static_cast<int>(call.plain("leaf_players")[column]), leaf_values[column],
-                    call.discount(), returns, search_variation(call));
+                    call.discount(), returns, call.variation());
     return returns;
   })};
 }
@@ -87,9 +79,9 @@ Outputs compute_mcts_backup(const Call& call) {
 }  // namespace
 
 std::vector<Rule> search_rules() {
-  std::vector<Forms> selection_faults = search_faults_in(SearchForm::selection);
-  selection_faults.push_back({"max-over-illegal-actions"});
-  std::vector<Forms> backup_faults = search_faults_in(SearchForm::backup);
+  std::vector<Forms> selection_faults = search_faults_in(place::selection);
+  selection_faults.emplace_back(fault::max_over_illegal_actions);
+  std::vector<Forms> backup_faults = search_faults_in(place::backup);
   backup_faults.push_back(wrong_discounts());
   return {
       {.name = "puct_select",

@@ -1,7 +1,6 @@
 // One-step targets for a batch of transitions.
 
-#include "rloracle/rules/action_values.hpp"
-#include "rloracle/rules/updates.hpp"
+#include "rloracle/rules/minibatch_learner.hpp"
 #include "rloracle/vectors/rule.hpp"
 
 namespace rloracle::vectors {
@@ -24,7 +23,7 @@ Outputs targets_from(const Call& call, const Numbers& next_values) {
 std::vector<Numbers> available_values(const Call& call, std::string_view name) {
   const Numbers q = call.numbers(name);
   const std::size_t width = call.length('a');
-  const std::size_t form = call.form("max-over-illegal-actions");  // kept; zeroed
+  const std::size_t form = call.form(fault::max_over_illegal_actions);  // kept; zeroed
   std::vector<Numbers> rows(call.length('b'));
   for (std::size_t i = 0; i < q.size(); ++i) {
     const bool legal = !call.takes("next_legal") || call.plain("next_legal")[i] != 0;
@@ -49,8 +48,7 @@ Outputs compute_expected_sarsa_target(const Call& call) {
   const std::vector<Numbers> q = available_values(call, "next_q");
   const Number epsilon = call.number("epsilon");
   return targets_from(call, tabulated(q.size(), [&](std::size_t i) {
-                        return epsilon_greedy_value<Number>(
-                            q[i], epsilon, call.variation().explores_among_others_only);
+                        return epsilon_greedy_value<Number>(q[i], epsilon, call.variation());
                       }));
 }
 
@@ -63,13 +61,13 @@ Outputs greedy_targets(const Call& call, std::string_view selecting, std::string
 }
 
 Outputs compute_q_target(const Call& call) {
-  if (call.variation().next_action_for_best) return compute_sarsa_target(call);
+  if (call.has(fault::sarsa_target)) return compute_sarsa_target(call);
   return greedy_targets(call, "next_q", "next_q");
 }
 
 Outputs compute_double_q_target(const Call& call) {
-  const std::size_t copy = call.form("target-copy-wrong");  // online twice; the two swapped
-  const bool target_selects = call.variation().selects_with_evaluating_table || copy == 2;
+  const std::size_t copy = call.form(fault::target_copy_wrong);  // online twice; the two swapped
+  const bool target_selects = call.has(fault::double_q_collapsed) || copy == 2;
   return greedy_targets(call, target_selects ? "next_q_target" : "next_q_online",
                         copy != 0 ? "next_q_online" : "next_q_target");
 }
@@ -92,48 +90,54 @@ std::vector<Rule> target_rules() {
   const Input gamma = discount_input();
   const Input epsilon{.name = "epsilon", .kind = Kind::parameter, .choices = {0.25, 0.1, 0, 1}};
   const std::vector<Output> targets = {{"targets", "b"}};
-  const Forms terminal{"terminal-bootstrapped"};
-  const Forms timed_out{"truncation-as-termination"};
-  const Forms illegal{"max-over-illegal-actions", 2};
-  const Forms collapsed{"double-q-collapsed"};
-  const Forms copy{"target-copy-wrong", 2};
+  const Forms terminal{fault::terminal_bootstrapped};
+  const Forms timed_out{fault::truncation_as_termination};
+  const Forms illegal{fault::max_over_illegal_actions, 2};
+  const Forms collapsed{fault::double_q_collapsed};
+  const Forms copy{fault::target_copy_wrong, 2};
   return {
       {"td_target",
        "r + gamma V', or r on termination",
        {rewards, terminated, truncated, {"next_values", "b", Kind::value}, gamma},
        targets,
        {terminal, timed_out, wrong_discounts()},
-       compute_td_target},
+       compute_td_target,
+       part::bootstrap},
       {"sarsa_target",
        "the TD target of the next action's value",
        {rewards, terminated, truncated, q, {"next_actions", "b", Kind::action}, gamma},
        targets,
        {terminal, timed_out, wrong_discounts()},
-       compute_sarsa_target},
+       compute_sarsa_target,
+       part::bootstrap},
       {"expected_sarsa_target",
        "the TD target of the mean value under the epsilon-greedy policy on the legal actions",
        {rewards, terminated, truncated, q, legal, gamma, epsilon},
        targets,
-       {terminal, timed_out, illegal, {"epsilon-excludes-greedy"}, wrong_discounts()},
-       compute_expected_sarsa_target},
+       {terminal, timed_out, illegal, fault::epsilon_excludes_greedy, wrong_discounts()},
+       compute_expected_sarsa_target,
+       part::bootstrap},
       {"q_target",
        "the TD target of the best legal action's value",
        {rewards, terminated, truncated, q, legal, taken, gamma},
        targets,
-       {terminal, timed_out, illegal, {"sarsa-target"}, wrong_discounts()},
-       compute_q_target},
+       {terminal, timed_out, illegal, fault::sarsa_target, wrong_discounts()},
+       compute_q_target,
+       part::bootstrap},
       {"double_q_target",
        "the TD target of next_q_target at the action that is best by next_q_online",
        {rewards, terminated, online, target, gamma},
        targets,
        {terminal, collapsed, copy, wrong_discounts()},
-       compute_double_q_target},
+       compute_double_q_target,
+       part::bootstrap},
       {"masked_double_q_target",
        "the double Q target among the legal actions",
        {rewards, terminated, truncated, online, target, legal, gamma},
        targets,
        {terminal, timed_out, illegal, collapsed, copy, wrong_discounts()},
-       compute_double_q_target},
+       compute_double_q_target,
+       part::bootstrap},
   };
 }
 

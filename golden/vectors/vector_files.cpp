@@ -182,10 +182,11 @@ void write_rule(JsonWriter& json, const Rule& rule) {
   }
   json.end_object().key("faults").begin_object();
   std::vector<Forms> faults = rule.faults;
-  if (rule.has(Kind::reward)) faults.push_back({"integer-rewards"});
-  for (const Forms& forms : faults) {
-    const Fault& fault = declared_fault(forms.fault);
+  if (rule.has(Kind::reward)) faults.emplace_back(fault::integer_rewards);
+  for (Forms& forms : faults) {
+    const Fault& fault = *forms.fault;
     json.key(fault.name).begin_object(JsonWriter::one_line).member("convention", fault.convention);
+    std::erase(forms.labels, "");
     if (fault.convention) json.key("forms").array(forms.labels);
     json.member("remedy", fault.remedy).end_object();
   }

@@ -134,7 +134,7 @@ std::vector<const Fault*> exposed_faults(const VectorSet& set, const TestVector&
       return std::ranges::any_of(output.array.values, [](double x) { return x != std::floor(x); });
     };
     if (std::ranges::any_of(vector.expected, fractional)) {
-      exposed.push_back(&declared_fault("integer-rewards"));
+      exposed.push_back(&fault::integer_rewards);
     }
   }
   return exposed;

@@ -3,9 +3,21 @@
 #include <span>
 
 #include "rloracle/rules/baselines.hpp"
+#include "rloracle/rules/variation.hpp"
 
 // What one-step targets read from the values of the available actions, of which there is at least
 // one.
+
+namespace rloracle::fault {
+inline constexpr Fault epsilon_excludes_greedy{
+    .name = "epsilon-excludes-greedy",
+    .parts = part::expectation,
+    .needs = trait::bootstrapping | trait::choice,
+    .convention = true,
+    .remedy = "Give the greedy action its share of epsilon too: 1 - epsilon + epsilon / n.",
+    .exposed_by = "a step into a state whose actions differ in value"};
+}  // namespace rloracle::fault
+
 namespace rloracle {
 
 /// The first of the best.
@@ -25,12 +37,20 @@ template <class Scalar>
   return evaluating[greedy_action(selecting)];
 }
 
+/// The chance that an ε-greedy policy gives each action but the greedy one.
+template <class Scalar>
+[[nodiscard]] Scalar explored_share(const Scalar& epsilon, std::size_t actions,
+                                    const Variation& variation) {
+  return epsilon / Scalar(variation.has(fault::epsilon_excludes_greedy) && actions > 1 ? actions - 1
+                                                                                       : actions);
+}
+
 /// Eq. 6.9, for an ε-greedy policy. How ties are broken does not change it.
 template <class Scalar>
 [[nodiscard]] Scalar epsilon_greedy_value(std::span<const Scalar> q, const Scalar& epsilon,
-                                          bool explores_among_others_only) {
+                                          const Variation& variation) {
   const Scalar best = greedy_value(q, q);
-  const Scalar explored = explores_among_others_only && q.size() > 1
+  const Scalar explored = variation.has(fault::epsilon_excludes_greedy) && q.size() > 1
                               ? (total_of(q) - best) / static_cast<Scalar>(q.size() - 1)
                               : mean_of(q);
   return (Scalar(1) - epsilon) * best + epsilon * explored;

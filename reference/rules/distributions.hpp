@@ -7,6 +7,14 @@
 #include "rloracle/rules/action_values.hpp"
 
 // Softmax policies, and one dimension of a Gaussian policy. Logarithms are natural.
+
+namespace rloracle::fault {
+inline constexpr Fault kl_reversed{
+    .name = "kl-reversed",
+    .convention = true,
+    .remedy = "Take the mean under the first distribution, which in TRPO is the old policy."};
+}  // namespace rloracle::fault
+
 namespace rloracle {
 
 template <class Scalar>

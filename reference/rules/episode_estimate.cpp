@@ -28,8 +28,8 @@ Scalar count_as(std::size_t count) {
 }
 
 template <class Scalar>
-Scalar reward_seen(const Episode<Scalar>& episode, std::size_t t, const Variation& variation) {
-  if (!variation.uses_previous_reward) return episode.stream[t].reward;
+Scalar reward_seen(const Episode<Scalar>& episode, std::size_t t, bool shifted) {
+  if (!shifted) return episode.stream[t].reward;
   return t == 0 || episode.stream[t - 1].ends() ? Scalar(0) : episode.stream[t - 1].reward;
 }
 
@@ -64,8 +64,8 @@ EpisodeEstimate<Scalar>::EpisodeEstimate(EpisodeRule rule, const Experiment& exp
       largest_reward_(nearest_scalar<Scalar>(largest_magnitude(mdp_->rewards().values()))),
       columns_(episode_columns(rule, experiment)),
       result_(width()) {
-  variation_.counts_every_visit |= rule == EpisodeRule::every_visit;
-  variation_.baseline_includes_own_return |= rule == EpisodeRule::group_mean;
+  if (rule == EpisodeRule::every_visit) variation_.add(fault::every_visit_mc);
+  if (rule == EpisodeRule::group_mean) variation_.add(fault::data_dependent_scaling["own-return"]);
   if (is_off_policy(rule)) {
     for (const Rational& ratio : importance_ratios(experiment)) {
       ratios_.push_back(nearest_scalar<Scalar>(ratio));
@@ -124,7 +124,8 @@ void EpisodeEstimate<Scalar>::read_steps(const Episode<Scalar>& episode) {
         t + 1 < episode.stream.size() ? episode.stream[t + 1].state : step.next_state;
     const Index next =
         bootstrapped_state(step.state, step.next_state, resumed, step.truncated, variation_);
-    steps_.push_back({table_[step.state], reward_seen(episode, t, variation_), table_[next],
+    steps_.push_back({table_[step.state],
+                      reward_seen(episode, t, variation_.has(fault::reward_shifted)), table_[next],
                       step.terminated, step.truncated, follows_termination});
     follows_termination = step.terminated;
   }
@@ -134,21 +135,22 @@ void EpisodeEstimate<Scalar>::read_steps(const Episode<Scalar>& episode) {
 template <class Scalar>
 void EpisodeEstimate<Scalar>::find_returns(const Episode<Scalar>& episode) {
   if (terms_.size() < episode.stream.size()) terms_.resize(episode.stream.size());
-  const Variation variation = variation_;
+  const bool shifted = variation_.has(fault::reward_shifted);
   const Scalar discount = discount_;
   Scalar later(0);
   for (std::size_t t = episode.stream.size(); t-- > 0;) {
     const EpisodeStep<Scalar>& step = episode.stream[t];
     const Step<int> flags{.terminated = step.terminated, .truncated = step.truncated};
-    if (step.ends() && cuts(flags, variation.returns_run_past, variation)) later = 0;
-    terms_[t] = later = discounted_return(reward_seen(episode, t, variation), later, discount);
+    if (step.ends() && cuts<fault::return_crosses_episode>(flags, variation_)) later = 0;
+    terms_[t] = later = discounted_return(reward_seen(episode, t, shifted), later, discount);
   }
 }
 
 template <class Scalar>
 Scalar EpisodeEstimate<Scalar>::whole_return(const Episode<Scalar>& episode) {
   Scalar sum(0);
-  if (episode.stream.size() > episode.length || variation_.uses_previous_reward) [[unlikely]] {
+  if (episode.stream.size() > episode.length || variation_.has(fault::reward_shifted))
+      [[unlikely]] {
     find_returns(episode);
     if (episode.length > 0) sum = terms_[0];
   } else if (other_form_) [[unlikely]] {
@@ -186,7 +188,7 @@ void EpisodeEstimate<Scalar>::monte_carlo(const Episode<Scalar>& episode) {
   visits_.assign(by_state_.size(), 0);
   for (std::size_t t = 0; t < episode.length; ++t) {
     const Index state = episode.stream[t].state;
-    if (visits_[state] > 0 && !variation_.counts_every_visit) continue;
+    if (visits_[state] > 0 && !variation_.has(fault::every_visit_mc)) continue;
     const auto count = count_as<Scalar>(++visits_[state]);
     Scalar& mean = by_state_[state];
     mean =
@@ -216,7 +218,7 @@ void EpisodeEstimate<Scalar>::policy_gradient(const Episode<Scalar>& episode) {
   if (episode.length == 0) return;
   const bool has_critic = rule_ == EpisodeRule::actor_critic;
   has_critic ? find_errors(episode) : find_returns(episode);
-  const bool whole = variation_.uses_whole_return;
+  const bool whole = variation_.has(fault::whole_episode_return);
   const Scalar first = terms_[0];
   const Scalar factor = whole ? Scalar(1) : step_weight(discount_, variation_);
   Scalar weight(1);
@@ -224,7 +226,7 @@ void EpisodeEstimate<Scalar>::policy_gradient(const Episode<Scalar>& episode) {
     const Scalar& own = whole ? first : terms_[t];
     terms_[t] = weight * (has_critic ? own : own - table_[episode.stream[t].state]);
   }
-  if (variation_.pairs_samples_crosswise) {
+  if (variation_.has(fault::samples_cross_paired)) {
     terms_.assign(episode.length, total_of<Scalar>(std::span(terms_).first(episode.length)));
   }
   add_terms(episode);
@@ -238,31 +240,32 @@ void EpisodeEstimate<Scalar>::find_advantages(std::span<const Episode<Scalar>> g
   for (const Episode<Scalar>& episode : group) advantages_.push_back(whole_return(episode));
   const auto total = total_of<Scalar>(advantages_);
   Scalar scale(1);
-  if (variation_.advantage_scale == AdvantageScale::group_deviation) {
+  if (variation_.has(fault::data_dependent_scaling["deviation"])) {
     scale = inverse_deviation<Scalar>(advantages_, largest_reward_);
   }
-  if (k == 1 && variation_.lone_sample == LoneSample::not_a_number) {
+  if (k == 1 && variation_.has(fault::one_sample_batch["nan"])) {
     if constexpr (std::is_floating_point_v<Scalar>) {
       scale = std::numeric_limits<Scalar>::quiet_NaN();
     } else {
       throw DomainError("the deviation of one return is not a number");
     }
   }
-  const bool swapped = k == 1 && variation_.lone_sample == LoneSample::as_other_baseline;
+  const bool swapped = k == 1 && variation_.has(fault::one_sample_batch["other-baseline"]);
   for (std::size_t i = 0; i < k && group[i].length > 0; ++i) {
     Scalar& advantage = advantages_[i];
     const auto length = count_as<Scalar>(group[i].length);
-    if (variation_.centres_along_time) {
+    if (variation_.has(fault::reduced_over_wrong_axis)) {
       find_returns(group[i]);
       advantage -= total_of<Scalar>(std::span(terms_).first(group[i].length)) / length;
     } else {
       advantage =
-          group_advantage(advantage, total, k, variation_.baseline_includes_own_return != swapped);
+          group_advantage(advantage, total, k,
+                          variation_.has(fault::data_dependent_scaling["own-return"]) != swapped);
     }
     advantage *= scale;
-    if (variation_.advantage_scale == AdvantageScale::episode_length) advantage /= length;
+    if (variation_.has(fault::data_dependent_scaling["length"])) advantage /= length;
   }
-  if (variation_.pairs_samples_crosswise) {
+  if (variation_.has(fault::samples_cross_paired)) {
     advantages_.assign(k, total_of<Scalar>(advantages_) / count_as<Scalar>(k));
   }
 }
@@ -279,5 +282,12 @@ void EpisodeEstimate<Scalar>::add_terms(const Episode<Scalar>& episode) {
 template class EpisodeEstimate<float>;
 template class EpisodeEstimate<double>;
 template class EpisodeEstimate<Rational>;
+
+Faults episode_faults() {
+  return {
+      &fault::reward_shifted,       &fault::ratio_inverted,       &fault::gamma_t_dropped,
+      &fault::whole_episode_return, &fault::every_visit_mc,       &fault::data_dependent_scaling,
+      &fault::one_sample_batch,     &fault::samples_cross_paired, &fault::reduced_over_wrong_axis};
+}
 
 }  // namespace rloracle

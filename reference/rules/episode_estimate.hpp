@@ -71,4 +71,6 @@ extern template class EpisodeEstimate<float>;
 extern template class EpisodeEstimate<double>;
 extern template class EpisodeEstimate<Rational>;
 
+[[nodiscard]] Faults episode_faults();
+
 }  // namespace rloracle

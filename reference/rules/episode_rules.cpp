@@ -42,7 +42,7 @@ std::vector<Rational> importance_ratios(const Experiment& experiment) {
   for (Index pair = 0; pair < ratios.size(); ++pair) {
     if (!behaviour.takes(pair)) continue;
     ratios[pair] = experiment.policy[pair] / behaviour[pair];
-    if (!experiment.variation.inverts_ratio) continue;
+    if (!experiment.variation.has(fault::ratio_inverted)) continue;
     if (ratios[pair] == 0) {
       throw LimitError(
           fmt::format("the inverted ratio of {} is infinite; use a target policy that "
@@ -58,25 +58,24 @@ Rational fading(EpisodeRule rule, const Experiment& experiment) {
   const Variation& variation = experiment.variation;
   if (rule == EpisodeRule::plain_return) return experiment.discount;
   const bool weights_steps = rule == EpisodeRule::reinforce || rule == EpisodeRule::actor_critic;
-  if (!weights_steps || variation.uses_whole_return || variation.pairs_samples_crosswise ||
-      variation.uses_previous_termination) {
+  if (!weights_steps || variation.has(fault::whole_episode_return, fault::samples_cross_paired,
+                                      fault::done_flag_off_by_one)) {
     return 1;
   }
   return step_weight(experiment.discount, variation);
 }
 
 bool reads_later_episodes(const Variation& variation) {
-  return variation.returns_run_past != RunsPast::no_end || variation.uses_previous_termination ||
-         variation.at_time_limit == AtTimeLimit::reset_state;
+  return variation.has(fault::return_crosses_episode, fault::done_flag_off_by_one,
+                       fault::bootstrap_from_reset_observation);
 }
 
 Chain played_chain(EpisodeRule rule, const Experiment& experiment) {
   const Variation& variation = experiment.variation;
   std::vector<Index> origins = episode_origins(rule, experiment);
   const bool must_end = !experiment.time_limit && fading(rule, experiment) == 1;
-  Variation plain;
-  plain.drops_step_discount = variation.drops_step_discount;
-  if ((rule == EpisodeRule::plain_return || rule == EpisodeRule::reinforce) && variation == plain) {
+  const bool is_plain = variation.without(fault::gamma_t_dropped).empty();
+  if ((rule == EpisodeRule::plain_return || rule == EpisodeRule::reinforce) && is_plain) {
     return episode_chain(experiment, origins, must_end);
   }
 

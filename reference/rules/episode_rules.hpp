@@ -4,9 +4,67 @@
 #include <vector>
 
 #include "rloracle/rules/experiment.hpp"
-#include "rloracle/rules/updates.hpp"
+#include "rloracle/rules/returns.hpp"
 
 // What the estimators that are made from whole episodes read. docs/episodes.md defines their rows.
+
+namespace rloracle::fault {
+inline constexpr Fault reward_shifted{
+    .name = "reward-shifted",
+    .parts = part::lookahead,
+    .remedy = "Give each step the reward that its own action produced, not the one before.",
+    .exposed_by = "two consecutive steps with different rewards"};
+inline constexpr Fault ratio_inverted{
+    .name = "ratio-inverted",
+    .parts = part::ratio,
+    .remedy = "Divide the target policy's probability by the behaviour policy's.",
+    .exposed_by = "an action to which the two policies give different probabilities"};
+inline constexpr Fault gamma_t_dropped{.name = "gamma-t-dropped",
+                                       .parts = part::score,
+                                       .needs = trait::continuation,
+                                       .convention = true,
+                                       .remedy = "Weight the term of step t by gamma^t.",
+                                       .exposed_by = "a choice after the first step"};
+inline constexpr Fault whole_episode_return{
+    .name = "whole-episode-return",
+    .parts = part::score | part::lookahead,
+    .needs = trait::continuation,
+    .convention = true,
+    .remedy = "Weight each score by the rewards that follow it, which keeps the mean.",
+    .exposed_by = "a reward before a later choice"};
+inline constexpr Fault every_visit_mc{
+    .name = "every-visit-mc",
+    .parts = part::visits,
+    .needs = trait::continuation,
+    .convention = true,
+    .remedy = "Count only the return that follows the first visit to a state.",
+    .exposed_by = "a state that recurs in an episode"};
+inline constexpr Fault data_dependent_scaling{
+    .name = "data-dependent-scaling",
+    .parts = part::group,
+    .convention = true,
+    .remedy = "Subtract the mean of the other returns, and divide by nothing that was sampled.",
+    .exposed_by = "a group whose episodes differ in return and in length",
+    .forms = {{"deviation"}, {"length"}, {.name = "own-return", .decides = "baseline"}}};
+inline constexpr Fault one_sample_batch{
+    .name = "one-sample-batch",
+    .parts = part::group,
+    .remedy =
+        "In a group of one, take the mean of no other returns as 0, and its own mean as "
+        "the return.",
+    .exposed_by = "a group of one episode",
+    .forms = {{"other-baseline"}, {"nan"}}};
+inline constexpr Fault samples_cross_paired{
+    .name = "samples-cross-paired",
+    .parts = part::weighted_scores,
+    .remedy = "Give scores and weights the same shape, so that each meets only its own.",
+    .exposed_by = "two samples that differ in both score and weight"};
+inline constexpr Fault reduced_over_wrong_axis{
+    .name = "reduced-over-wrong-axis",
+    .parts = part::group,
+    .remedy = "Work along the right axis: returns along time, baselines over the samples.",
+    .exposed_by = "a group whose episodes differ in return"};
+}  // namespace rloracle::fault
 
 namespace rloracle {
 
@@ -61,6 +119,12 @@ struct Episode {
   std::size_t length = 0;
   bool follows_termination = false;
 };
+
+/// The w in REINFORCE's Σ w^t (G_t - b(S_t)) ∇log π(A_t | S_t). Section 13.4.
+template <class Scalar>
+[[nodiscard]] Scalar step_weight(const Scalar& discount, const Variation& variation) {
+  return variation.has(fault::gamma_t_dropped) ? Scalar(1) : discount;
+}
 
 /// The states or pairs that the experiment reports.
 [[nodiscard]] std::vector<Index> episode_columns(EpisodeRule rule, const Experiment& experiment);

@@ -8,6 +8,15 @@
 
 namespace rloracle {
 
+/// What a one-step target reads in the state that it bootstraps from.
+enum class Bootstrap {
+  state_value,
+  best_action,
+  next_action,
+  epsilon_greedy_mean,
+  policy_mean,
+};
+
 /// Choices in which correct programs differ. Samplers follow them; exact moments do not.
 struct Coding {
   bool float32 = false;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
-#include "rloracle/rules/fault_forms.hpp"
+#include "rloracle/rules/episode_estimate.hpp"
+#include "rloracle/rules/minibatch_learner.hpp"
 #include "rloracle/rules/named.hpp"
+#include "rloracle/rules/rollouts.hpp"
 
 namespace rloracle {
 
@@ -18,67 +20,46 @@ std::vector<Rational> other_discounts(const Rational& declared) {
   return others;
 }
 
-std::vector<const Fault*> faults_of(Parts parts) {
-  std::vector<const Fault*> faults;
-  for (const std::span<const Fault> family : {learner_faults(), episode_faults()}) {
-    for (const Fault& fault : family) {
-      const bool is_spared = (fault.unless & parts) != 0 && parts != ~Parts{0};
-      if ((fault.parts & ~parts) == 0 && !is_spared) faults.push_back(&fault);
-    }
+Faults faults_of(Parts parts) {
+  Faults all;
+  for (const auto family : {target_faults, tabular_faults, minibatch_faults, return_faults,
+                            episode_faults, rollout_faults}) {
+    for (const Fault* fault : family()) all.push_back(fault);
   }
-  return faults;
+  all.push_back(&fault::wrong_discount);
+  return concerning(parts, std::move(all));
 }
 
 const Fault& fault_named(std::string_view name, Parts parts) {
-  const std::vector<const Fault*> faults = faults_of(parts);
-  return *named(faults, name, "fault of this estimator", [](const Fault* f) { return f->name; });
+  return *named(faults_of(parts), name, "fault of this estimator", &Fault::name);
 }
 
 std::vector<Experiment> with_fault(const Experiment& experiment, const Fault& fault) {
   std::vector<Experiment> forms;
-  if (fault.vary != nullptr) {
-    for (const auto vary : {fault.vary, fault.vary_otherwise, fault.vary_thirdly}) {
-      if (vary != nullptr) vary(forms.emplace_back(experiment).variation);
-    }
-    if (experiment.rollouts && fault.vary_in_rollouts != nullptr) {
-      fault.vary_in_rollouts(forms.emplace_back(experiment).variation);
-    }
-  } else {
+  if (&fault == &fault::wrong_discount) {
     for (const Rational& discount : other_discounts(experiment.discount)) {
       forms.emplace_back(experiment).discount = discount;
     }
+    return forms;
+  }
+  for (const FaultForm form : forms_of({&fault}, experiment.rollouts ? place::rollouts : 0)) {
+    forms.emplace_back(experiment).variation.add(form);
   }
   return forms;
 }
 
-FaultForm fault_form_named(std::string_view name, const std::vector<const Fault*>& faults,
-                           bool convention) {
-  const std::size_t colon = name.find(':');
-  const Fault* fault =
-      named(faults, name.substr(0, colon), "fault of this estimator", &Fault::name);
-  if (convention && !fault->convention) {
+Experiment with_form(Experiment experiment, FaultForm form) {
+  if (form.is(fault::wrong_discount)) return with_fault(experiment, *form.fault).front();
+  if (form.declared().only_in == place::rollouts && !experiment.rollouts) {
     throw InputError(
-        fmt::format("{} is a fault, not a convention. {}", fault->name, fault->remedy));
+        fmt::format("{} does not take that form here; leave out the colon", form.fault->name));
   }
-  if (colon == std::string_view::npos) return {fault};
-  const auto& names = fault->form_names;
-  const std::size_t count = std::ranges::find(names, std::string_view()) - names.begin();
-  if (count == 0) {
-    throw InputError(fmt::format("{} has no named forms; leave out the colon", fault->name));
-  }
-  return {fault, named(std::views::iota(std::size_t{0}, count), name.substr(colon + 1),
-                       fault->convention ? "form of this convention" : "form of this fault",
-                       [&](std::size_t i) { return names[i]; })};
+  experiment.variation.add(form);
+  return experiment;
 }
 
 Experiment with_named_fault(const Experiment& experiment, std::string_view name, Parts parts) {
-  const auto [fault, form] = fault_form_named(name, faults_of(parts), false);
-  const std::vector<Experiment> forms = with_fault(experiment, *fault);
-  if (form >= forms.size()) {
-    throw InputError(
-        fmt::format("{} does not take that form here; leave out the colon", fault->name));
-  }
-  return forms[form];
+  return with_form(experiment, fault_form_named(name, faults_of(parts), false));
 }
 
 }  // namespace rloracle

@@ -6,6 +6,24 @@
 
 #include "rloracle/core/elementary.hpp"
 #include "rloracle/core/errors.hpp"
+#include "rloracle/rules/episode_rules.hpp"
+#include "rloracle/rules/faults.hpp"
+
+namespace rloracle::fault {
+constexpr Fault action_not_detached{
+    .name = "action-not-detached",
+    .remedy = "Hold the action constant in its log density: draw it with sample(), not rsample()."};
+constexpr Fault std_for_log_std{.name = "std-for-log-std",
+                                .remedy =
+                                    "The gradient in log sigma is sigma times that in sigma; say "
+                                    "which the rows hold with --parameter."};
+constexpr Fault dimensions_averaged{
+    .name = "dimensions-averaged",
+    .remedy = "Sum the log densities of an action's dimensions; do not average them."};
+constexpr Fault gradient_negated{
+    .name = "gradient-negated",
+    .remedy = "Give the gradient of the return, which is minus that of the loss or the cost."};
+}  // namespace rloracle::fault
 
 namespace rloracle::gaussian {
 namespace {
@@ -32,6 +50,30 @@ void require_covariance(std::string_view name, const Rows& rows, std::size_t siz
                     "it to a matrix that is",
                     name));
   }
+}
+
+/// What a program takes for the deviation, given σ.
+enum class Reading { right, root, square, exponential };
+
+/// In the draw of an action, and in the two terms of its log density.
+struct Readings {
+  Reading draw;
+  Reading exponent;
+  Reading normaliser;
+};
+
+Readings readings_of(const Variation& variation) {
+  using enum Reading;
+  using fault::std_as_variance;
+  if (variation.has(std_as_variance["covariance"])) return {root, root, root};
+  if (variation.has(std_as_variance["scale"])) return {square, square, square};
+  if (variation.has(std_as_variance["exponentiated"]))
+    return {exponential, exponential, exponential};
+  if (variation.has(std_as_variance["draw"])) return {square, right, right};
+  if (variation.has(std_as_variance["density"])) return {right, root, root};
+  if (variation.has(std_as_variance["exponent"])) return {right, root, right};
+  if (variation.has(std_as_variance["normaliser"])) return {right, right, root};
+  return {right, right, right};
 }
 
 /// The variance that a reading gives, and the derivative of its log deviation in log σ.
@@ -94,18 +136,21 @@ std::optional<std::vector<Source>> sources_of(Rows covariance) {
 }
 
 std::vector<Score> scores_of(const Regulator& task, const Reinforce& rule) {
-  const Rational scale =
-      fraction(rule.negates ? -1 : 1, rule.averages_dimensions ? task.actions() : 1);
+  const Variation& variation = rule.variation;
+  const auto [draw, exponent, normaliser] = readings_of(variation);
+  const Rational scale = fraction(variation.has(fault::gradient_negated) ? -1 : 1,
+                                  variation.has(fault::dimensions_averaged) ? task.actions() : 1);
   std::vector<Score> scores;
   for (const Rational& sigma : task.deviation) {
-    const auto [variance, slope] = as_read(sigma, rule.exponent);
+    const auto [variance, slope] = as_read(sigma, exponent);
     // Through the action, e²/σ² is the square of the raw noise and has no gradient.
-    const Rational precision = rule.differentiates_action ? 0 : 1 / variance;
-    const Rational per_unit = rule.in_deviation != rule.confuses_deviation ? scale / sigma : scale;
-    scores.push_back({.variance = as_read(sigma, rule.draw).first,
+    const Rational precision = variation.has(fault::action_not_detached) ? 0 : 1 / variance;
+    const Rational per_unit =
+        rule.in_deviation != variation.has(fault::std_for_log_std) ? scale / sigma : scale;
+    scores.push_back({.variance = as_read(sigma, draw).first,
                       .linear = scale * precision,
                       .square = per_unit * slope * precision,
-                      .constant = per_unit * as_read(sigma, rule.normaliser).second});
+                      .constant = per_unit * as_read(sigma, normaliser).second});
   }
   return scores;
 }
@@ -118,13 +163,13 @@ std::vector<Weight> weights_of(const Regulator& task, const Reinforce& rule) {
                                  most_row_steps, steps));
   }
   const Variation& variation = rule.variation;
-  const std::size_t delay = variation.uses_previous_reward ? 1 : 0;
+  const std::size_t delay = variation.has(fault::reward_shifted) ? 1 : 0;
   std::vector<Weight> weights(steps, {Numbers(steps)});
   Weight total{Numbers(steps)};
   for (std::size_t t = 0; t < steps; ++t) {
-    const std::size_t first = variation.uses_whole_return ? 0 : t;
+    const std::size_t first = variation.has(fault::whole_episode_return) ? 0 : t;
     Rational factor =
-        variation.drops_step_discount ? 1 : power(task.discount, static_cast<long>(first));
+        variation.has(fault::gamma_t_dropped) ? 1 : power(task.discount, static_cast<long>(first));
     weights[t].constant = -factor * rule.baseline;
     total.constant += weights[t].constant;
     for (std::size_t u = first; u < steps; ++u, factor *= task.discount) {
@@ -133,7 +178,7 @@ std::vector<Weight> weights_of(const Regulator& task, const Reinforce& rule) {
       total.of_reward[u - delay] += factor;
     }
   }
-  if (variation.pairs_samples_crosswise) std::ranges::fill(weights, total);
+  if (variation.has(fault::samples_cross_paired)) std::ranges::fill(weights, total);
   return weights;
 }
 
@@ -150,6 +195,16 @@ std::vector<Column> columns_of(const Regulator& task, const Reinforce& rule) {
     columns.push_back({i, {}, fmt::format("{}:{}", rule.in_deviation ? "std" : "log_std", i)});
   }
   return columns;
+}
+
+Faults reinforce_faults(const Regulator& task) {
+  Faults faults = {&fault::std_as_variance, &fault::action_not_detached, &fault::std_for_log_std,
+                   &fault::dimensions_averaged, &fault::gradient_negated};
+  if (task.states() == 0) return faults;
+  faults.insert(faults.end(),
+                {&fault::reward_shifted, &fault::gamma_t_dropped, &fault::whole_episode_return,
+                 &fault::samples_cross_paired, &fault::wrong_discount});
+  return faults;
 }
 
 }  // namespace rloracle::gaussian

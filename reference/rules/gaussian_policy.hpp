@@ -8,6 +8,20 @@
 #include "rloracle/rules/variation.hpp"
 
 // A Gaussian policy on a quadratic task, and the rules of REINFORCE there.
+
+namespace rloracle::fault {
+inline constexpr Fault std_as_variance{
+    .name = "std-as-variance",
+    .remedy = "Use sigma = exp(log_std): divide the square by 2 sigma^2, and subtract log sigma.",
+    .forms = {{"covariance"},
+              {"scale"},
+              {"exponentiated"},
+              {"draw"},
+              {"density"},
+              {"exponent"},
+              {"normaliser"}}};
+}  // namespace rloracle::fault
+
 namespace rloracle::gaussian {
 
 using Numbers = std::vector<Rational>;
@@ -56,26 +70,13 @@ struct Source {
 /// unless the matrix is symmetric and positive semidefinite.
 [[nodiscard]] std::optional<std::vector<Source>> sources_of(Rows covariance);
 
-/// What a program takes for the deviation, given σ.
-enum class Reading { right, root, square, exponential };
-
 /// How a row Σ γ^t (G_t - b) ∇log π(a_t | x_t) is made from one episode.
 struct Reinforce {
   Rational baseline;
   /// The row has the gradient in σ, not in log σ.
   bool in_deviation = false;
   bool has_offset = true;
-
-  // Known faults and conventions.
   Variation variation;
-  /// In the draw of an action, and in the two terms of its log density.
-  Reading draw = Reading::right;
-  Reading exponent = Reading::right;
-  Reading normaliser = Reading::right;
-  bool differentiates_action = false;
-  bool confuses_deviation = false;
-  bool averages_dimensions = false;
-  bool negates = false;
 };
 
 /// One dimension's scores, where e is the action less its mean. That of K or k is `linear` e times
@@ -113,5 +114,8 @@ struct Column {
 
 /// K by row, then k, then the deviations.
 [[nodiscard]] std::vector<Column> columns_of(const Regulator& task, const Reinforce& rule);
+
+/// Those that concern the task.
+[[nodiscard]] Faults reinforce_faults(const Regulator& task);
 
 }  // namespace rloracle::gaussian

@@ -78,12 +78,4 @@ std::vector<Timing> LearnerSetup::timings() const {
   return all;
 }
 
-double LearnerSetup::loss_scale(const Variation& rules) const {
-  const auto size = static_cast<double>(minibatches.batch_size);
-  const double terms = rules.sums_loss ? 1 : rules.pairs_samples_crosswise ? size * size : size;
-  if (minibatches.huber_delta)
-    return 1 / (rules.divides_huber_loss_by_delta ? delta * terms : terms);
-  return 1 / (rules.halves_squared_loss ? 2 * terms : terms);
-}
-
 }  // namespace rloracle

@@ -24,8 +24,6 @@ struct LearnerSetup {
 
   /// Every timing that can matter to the learner; the textbook's is first.
   [[nodiscard]] std::vector<Timing> timings() const;
-  /// What multiplies the sum of a minibatch's losses under these rules.
-  [[nodiscard]] double loss_scale(const Variation& rules) const;
 
   const Mdp* mdp;
   Learner learner;

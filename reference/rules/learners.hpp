@@ -12,11 +12,6 @@
 
 namespace rloracle {
 
-namespace part {
-/// Learns a critic beside an actor.
-inline constexpr Parts learnt_critic = 1U << 24;
-}  // namespace part
-
 /// How a learner turns targets into updates.
 enum class Method {
   one_step,

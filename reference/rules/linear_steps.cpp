@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
-#include "rloracle/rules/learners.hpp"
+#include "rloracle/rules/tabular_learner.hpp"
 
 namespace rloracle {
 namespace {
@@ -31,7 +31,8 @@ class LinearRunBuilder {
         mdp_(*experiment.mdp),
         variation_(experiment.variation),
         bootstrap_(bootstrap),
-        carries_action_(bootstrap == Bootstrap::next_action && !variation_.redraws_next_action) {
+        carries_action_(bootstrap == Bootstrap::next_action &&
+                        !variation_.has(fault::sarsa_next_action_redrawn)) {
     const StateDistribution start = restart_distribution(experiment);
     for (const Index state : support(start)) starts_.push_back({state, start[state]});
     if (by_action()) run_.width = mdp_.actions().size();
@@ -41,7 +42,7 @@ class LinearRunBuilder {
 
   LinearRun build() && {
     for (const bool after_termination : {false, true}) {
-      if (after_termination && !variation_.uses_previous_termination) break;
+      if (after_termination && !variation_.has(fault::done_flag_off_by_one)) break;
       std::vector<Weighted>& restart = run_.restarts.emplace_back();
       for_each_start(
           [&](const Choice& first, const Rational& chance) {
@@ -98,7 +99,7 @@ class LinearRunBuilder {
 
   Index node_of(Choice choice, bool follows_termination, bool resetting) {
     if (!carries_action_) choice.action.reset();
-    follows_termination = follows_termination && variation_.uses_previous_termination;
+    follows_termination = follows_termination && variation_.has(fault::done_flag_off_by_one);
     const auto [place, added] = numbers_.try_emplace(
         {choice.state, choice.action, follows_termination, resetting}, nodes_.size());
     if (added) nodes_.push_back({choice, follows_termination, resetting});
@@ -126,10 +127,10 @@ class LinearRunBuilder {
            std::vector<LinearStep>& steps) {
     const bool ends = now.ends();
     now.resumed = now.next;
-    if (!ends || variation_.learns_from_reset_step) {
+    if (!ends || variation_.has(fault::autoreset_dummy_step)) {
       steps.push_back(step_for(now, chance, reward));
       steps.back().next = node_of(now.next, now.terminated, ends);
-    } else if (!now.terminated && variation_.at_time_limit == AtTimeLimit::reset_state) {
+    } else if (!now.terminated && variation_.has(fault::bootstrap_from_reset_observation)) {
       for_each_start(
           [&](const Choice& first, const Rational& share) {
             now.resumed = first;
@@ -140,7 +141,7 @@ class LinearRunBuilder {
     } else {
       steps.push_back(step_for(now, chance, reward));
       steps.back().restarts = true;
-      steps.back().next = now.terminated && variation_.uses_previous_termination ? 1 : 0;
+      steps.back().next = now.terminated && variation_.has(fault::done_flag_off_by_one) ? 1 : 0;
     }
   }
 
@@ -191,7 +192,7 @@ class FrozenReader {
         variation_(experiment.variation),
         width_(experiment.mdp->actions().size()),
         valuing_(two_tables ? experiment.mdp->state_count() * width_ : 0),
-        bootstrap_(variation_.next_action_for_best ? Bootstrap::next_action : bootstrap) {}
+        bootstrap_(variation_.has(fault::sarsa_target) ? Bootstrap::next_action : bootstrap) {}
 
   /// Adds `step` for each thing that its target may read at `source`.
   void add(LinearStep step, const Choice& source, std::vector<LinearStep>& steps) const {
@@ -214,15 +215,15 @@ class FrozenReader {
 
  private:
   [[nodiscard]] Index greedy(Index state, bool for_target) const {
-    const bool collapsed = for_target && variation_.selects_with_evaluating_table;
+    const bool collapsed = for_target && variation_.has(fault::double_q_collapsed);
     const auto chosen_by = [&](Index action) {
       return experiment_.entry((collapsed ? valuing_ : 0) + state * width_ + action);
     };
     const auto valued = [&](Index action) {
       return experiment_.entry(valuing_ + state * width_ + action);
     };
-    std::vector<Index> actions =
-        actions_in(*experiment_.mdp, state, for_target && variation_.maximises_over_all_actions);
+    std::vector<Index> actions = actions_in(
+        *experiment_.mdp, state, for_target && variation_.has(fault::max_over_illegal_actions));
     if (experiment_.coding.last_of_ties) std::ranges::reverse(actions);
     const Index best = std::ranges::max(actions, {}, chosen_by);
     for (const Index action : actions) {

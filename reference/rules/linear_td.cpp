@@ -12,11 +12,7 @@ std::vector<const Fault*> linear_td_faults() {
   std::vector<const Fault*> faults = faults_of(part::bootstrap | part::episode_stream |
                                                part::trace | part::ratio | part::semi_gradient);
   // A row has no step in which the environment resets itself.
-  std::erase_if(faults, [](const Fault* fault) {
-    Variation varied;
-    if (fault->vary != nullptr) fault->vary(varied);
-    return varied.learns_from_reset_step;
-  });
+  std::erase(faults, &fault::autoreset_dummy_step);
   return faults;
 }
 
@@ -28,9 +24,9 @@ LinearTdRule::LinearTdRule(const Experiment& experiment)
   for (Index pair = 0; experiment.behaviour && pair < ratios_.size(); ++pair) {
     const Rational& target = experiment.policy[pair];
     const Rational& behaviour = (*experiment.behaviour)[pair];
-    ratios_[pair] = target == 0 || behaviour == 0 ? 0
-                    : variation_.inverts_ratio    ? to_double(behaviour / target)
-                                                  : to_double(target / behaviour);
+    ratios_[pair] = target == 0 || behaviour == 0           ? 0
+                    : variation_.has(fault::ratio_inverted) ? to_double(behaviour / target)
+                                                            : to_double(target / behaviour);
   }
 }
 

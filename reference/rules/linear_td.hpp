@@ -3,8 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "rloracle/rules/learners.hpp"
-#include "rloracle/rules/returns.hpp"
+#include "rloracle/rules/tabular_learner.hpp"
 
 // Semi-gradient TD(λ) with accumulating traces, for the estimate x(s)'w. Sutton and Barto, 2nd ed.,
 // eqs. 12.5 to 12.7, and 12.25 with ratios.
@@ -49,14 +48,14 @@ class LinearTdRule {
     const Index source = bootstrap_source(now, variation_).state;
     const Step<double> step = step_of(now, value_of(now.from.state), value_of(source));
     const double ratio = ratios_[pair];
-    const bool twice = variation_.applies_ratio_twice;
-    const bool flows = variation_.differentiates_target && bootstraps(step, variation_);
+    const bool twice = variation_.has(fault::trace_ratio_twice);
+    const bool flows = variation_.has(fault::target_not_detached) && bootstraps(step, variation_);
     return {.error = td_error(step, discount_, variation_) * (twice ? ratio : 1),
             .carried = ratio,
             .fresh = twice ? 1 : ratio,
             .target_state = source,
             .target_slope = flows ? discount_ : 0,
-            .decay = cuts(step, variation_.traces_run_past, variation_) ? 0 : decay_};
+            .decay = cuts<fault::trace_not_reset>(step, variation_) ? 0 : decay_};
   }
 
  private:

@@ -5,7 +5,47 @@
 #include "rloracle/rules/losses.hpp"
 #include "rloracle/rules/tabular_learner.hpp"
 
+namespace rloracle::fault {
+inline constexpr Fault target_copy_wrong{
+    .name = "target-copy-wrong",
+    .parts = part::minibatch,
+    .needs = trait::bootstrapping,
+    .remedy =
+        "Take the value of the next action from the target network, and refresh that "
+        "on schedule.",
+    .exposed_by = "online and target values that differ, before and after a refresh",
+    .forms = {{"online"}, {"never-refreshed"}}};
+inline constexpr Fault half_squared_error{.name = "half-squared-error",
+                                          .parts = part::minibatch,
+                                          .convention = true,
+                                          .remedy = "Leave out the factor 1/2.",
+                                          .exposed_by = "any error"};
+inline constexpr Fault summed_loss{.name = "summed-loss",
+                                   .parts = part::minibatch,
+                                   .convention = true,
+                                   .remedy = "Take the mean over the batch.",
+                                   .exposed_by = "a batch of two",
+                                   .forms = {{"whole"}, {.name = "halved", .decides = "factor"}}};
+inline constexpr Fault smooth_l1{.name = "smooth-l1",
+                                 .parts = part::minibatch,
+                                 .convention = true,
+                                 .remedy = "Do not divide the Huber loss by delta.",
+                                 .exposed_by = "a delta other than 1"};
+}  // namespace rloracle::fault
+
 namespace rloracle {
+
+/// What multiplies the sum of a minibatch's losses.
+[[nodiscard]] inline double loss_scale(const LearnerSetup& setup, const Variation& variation) {
+  const auto size = static_cast<double>(setup.minibatches.batch_size);
+  const double pairs = variation.has(fault::samples_cross_paired) ? size * size : size;
+  const double terms = variation.has(fault::summed_loss) ? 1 : pairs;
+  if (setup.minibatches.huber_delta) {
+    return 1 / (variation.has(fault::smooth_l1) ? setup.delta * terms : terms);
+  }
+  const bool halved = variation.has(fault::half_squared_error, fault::summed_loss["halved"]);
+  return 1 / (halved ? 2 * terms : terms);
+}
 
 /// DQN on a table (Mnih et al. 2015; van Hasselt et al. 2016 for its double form): one step of
 /// gradient descent for each minibatch. `Table` is as for TabularLearner. It holds the online
@@ -23,7 +63,7 @@ class MinibatchLearner {
         width_(setup.learner.width(*setup.mdp)),
         size_(setup.learner.size(*setup.mdp)),
         // A gradient through a separate copy would reach no value that is learnt.
-        copy_(variation_.target_copy == TargetCopy::online || variation_.differentiates_target
+        copy_(variation_.has(fault::target_copy_wrong["online"], fault::target_not_detached)
                   ? 0
                   : size_),
         until_refresh_(setup.timing.first_refresh),
@@ -35,7 +75,7 @@ class MinibatchLearner {
     for (const Experience& sample : batch) targets_.push_back(target_for(sample));
     for (std::size_t i = 0; i < batch.size(); ++i) {
       const std::size_t entry = updated_entry(*setup_.mdp, setup_.learner, batch[i]);
-      const bool crosswise = variation_.pairs_samples_crosswise;
+      const bool crosswise = variation_.has(fault::samples_cross_paired);
       for (const Target& target :
            std::span(targets_).subspan(crosswise ? 0 : i, crosswise ? batch.size() : 1)) {
         const Number slope = loss_slope(table_.at(entry) - target.value);
@@ -46,7 +86,7 @@ class MinibatchLearner {
     descend();
     if (--until_refresh_ > 0) return;
     until_refresh_ = setup_.minibatches.target_every;
-    if (copy_ != 0 && variation_.target_copy == TargetCopy::lagged) refresh();
+    if (copy_ != 0 && !variation_.has(fault::target_copy_wrong)) refresh();
   }
 
  private:
@@ -80,15 +120,15 @@ class MinibatchLearner {
     }
     step.next_value = table_.one_of(values);
     Target target{td_target(step, Number(setup_.discount), variation_)};
-    if (variation_.differentiates_target) target.read = table_.may_be_greatest(row_)[0];
+    if (variation_.has(fault::target_not_detached)) target.read = table_.may_be_greatest(row_)[0];
     return target;
   }
 
   Number next_value(Index state) {
     const bool is_double = setup_.learner.method == Method::double_minibatches &&
-                           !variation_.selects_with_evaluating_table && copy_ != 0;
+                           !variation_.has(fault::double_q_collapsed) && copy_ != 0;
     action_entries(*setup_.mdp, state, (is_double ? 0 : copy_) + state * width_,
-                   variation_.maximises_over_all_actions, row_);
+                   variation_.has(fault::max_over_illegal_actions), row_);
     if (!is_double) return table_.greatest(row_);
     std::vector<Number> values;
     for (const std::size_t entry : table_.may_be_greatest(row_)) {
@@ -117,7 +157,7 @@ class MinibatchLearner {
 
   /// A program may add an entry's terms in any order, or to the entry itself one by one.
   void descend() {
-    const Number step_size(setup_.step_size * setup_.loss_scale(variation_));
+    const Number step_size(setup_.step_size * loss_scale(setup_, variation_));
     changes_.clear();
     for (const auto& [entry, sum, terms] : slopes_) {
       const Number change = table_.rounded(step_size * sum, step_roundings + terms);
@@ -154,5 +194,10 @@ class MinibatchLearner {
   std::vector<std::size_t> row_;
   std::vector<Assignment<Number>> changes_;
 };
+
+[[nodiscard]] inline Faults minibatch_faults() {
+  return {&fault::target_copy_wrong, &fault::half_squared_error, &fault::summed_loss,
+          &fault::smooth_l1};
+}
 
 }  // namespace rloracle

@@ -7,21 +7,37 @@
 
 // Targets over consecutive steps, which may span episodes. The last step given ends every sum, and
 // bootstraps unless it terminates.
+
+namespace rloracle::fault {
+inline constexpr Fault return_crosses_episode{
+    .name = "return-crosses-episode",
+    .parts = part::lookahead | part::episode_stream,
+    .needs = trait::positive_discount,
+    .remedy = "Stop the sum at every end of an episode, truncations included.",
+    .exposed_by = "an end of an episode with another step after it",
+    .forms = {{"truncation"}, {"any-end"}}};
+inline constexpr Fault nstep_bootstrap_discount{
+    .name = "nstep-bootstrap-discount",
+    .parts = part::n_steps,
+    .needs = trait::continuation | trait::positive_discount,
+    .remedy = "Weight the bootstrap by gamma^m, where m is the number of steps really taken.",
+    .exposed_by = "two steps of one episode that lead to a state whose entries are not zero",
+    .forms = {{"once"}, {"none"}}};
+}  // namespace rloracle::fault
+
 namespace rloracle {
 
-/// Whether a sum or a trace stops after this step.
-template <class Scalar>
-[[nodiscard]] bool cuts(const Step<Scalar>& step, RunsPast runs_past, const Variation& variation) {
-  if (runs_past == RunsPast::any_end) return false;
-  const bool terminated =
-      variation.uses_previous_termination ? step.follows_termination : step.terminated;
-  return terminated || (step.truncated && runs_past == RunsPast::no_end);
+/// Whether a sum or a trace stops after this step. `RunsPast` is the fault by which it does not.
+template <const Fault& RunsPast, class Scalar>
+[[nodiscard]] bool cuts(const Step<Scalar>& step, const Variation& variation) {
+  if (variation.has(RunsPast["any-end"])) return false;
+  return seems_terminated(step, variation) || (step.truncated && !variation.has(RunsPast));
 }
 
 template <class Scalar>
 [[nodiscard]] bool ends_sum(std::span<const Step<Scalar>> steps, std::size_t t,
                             const Variation& variation) {
-  return t + 1 == steps.size() || cuts(steps[t], variation.returns_run_past, variation);
+  return t + 1 == steps.size() || cuts<fault::return_crosses_episode>(steps[t], variation);
 }
 
 /// Eq. 7.1, for the first of the steps.
@@ -35,8 +51,8 @@ template <class Scalar>
     weight = weight * discount;
     if (k + 1 != n && !ends_sum(steps, k, variation)) continue;
     if (!bootstraps(steps[k], variation)) return sum;
-    if (variation.bootstrap_weight == BootstrapWeight::discount) weight = discount;
-    if (variation.bootstrap_weight == BootstrapWeight::one) weight = Scalar(1);
+    if (variation.has(fault::nstep_bootstrap_discount["once"])) weight = discount;
+    if (variation.has(fault::nstep_bootstrap_discount["none"])) weight = Scalar(1);
     return sum + weight * steps[k].next_value;
   }
 }
@@ -53,6 +69,10 @@ template <class Scalar>
     advantages[t] = advantages[t] + discount * lambda * advantages[t + 1];
   }
   return advantages;
+}
+
+[[nodiscard]] inline Faults return_faults() {
+  return {&fault::return_crosses_episode, &fault::nstep_bootstrap_discount};
 }
 
 }  // namespace rloracle

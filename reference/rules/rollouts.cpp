@@ -12,7 +12,7 @@ std::vector<Rational> rollout_ratios(const Experiment& experiment) {
   for (Index pair = 0; pair < ratios.size(); ++pair) {
     if (!experiment.policy.takes(pair)) continue;
     ratios[pair] = learnt_policy(experiment)[pair] / experiment.policy[pair];
-    if (ratios[pair] == 0 && experiment.variation.inverts_ratio) {
+    if (ratios[pair] == 0 && experiment.variation.has(fault::ratio_inverted)) {
       throw LimitError(fmt::format("the new policy never takes {}, so that ratio has no inverse",
                                    experiment.mdp->describe_pair(pair)));
     }
@@ -27,7 +27,7 @@ EntropyBonus entropy_bonus(const Experiment& experiment, long bits) {
   if (experiment.entropy == 0) return bonus;
   const Policy& policy = learnt_policy(experiment);
   const Enclosure weight =
-      experiment.variation.penalises_entropy ? -experiment.entropy : experiment.entropy;
+      experiment.variation.has(fault::entropy_sign) ? -experiment.entropy : experiment.entropy;
   std::vector<Enclosure> terms(mdp.pair_count());  // -π log π
   for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
     if (!policy.takes(pair) || policy[pair] == 1) continue;

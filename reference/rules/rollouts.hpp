@@ -7,6 +7,19 @@
 // What A2C and PPO make of one step of a rollout. docs/actor-critic.md defines their rows. A2C's
 // update is PPO's at the policy that acts, so both have these rules.
 
+namespace rloracle::fault {
+inline constexpr Fault entropy_sign{
+    .name = "entropy-sign",
+    .parts = part::entropy_bonus,
+    .remedy = "The entropy is minus the sum of p log p, and a loss subtracts it.",
+    .exposed_by = "a positive entropy coefficient"};
+inline constexpr Fault ppo_min_before_advantage{
+    .name = "ppo-min-before-advantage",
+    .parts = part::clip,
+    .remedy = "Multiply both ratios by the advantage, and then take the minimum.",
+    .exposed_by = "a negative advantage with a ratio outside the band"};
+}  // namespace rloracle::fault
+
 namespace rloracle {
 
 /// One sample's clipped objective, and its derivative in the log of the new probability.
@@ -14,11 +27,12 @@ template <class Scalar>
 [[nodiscard]] Sloped<Scalar> clipped_term(const Scalar& ratio, const Scalar& advantage,
                                           const Scalar& clip, const Variation& variation) {
   const Scalar one(1);
-  const Scalar seen = variation.inverts_ratio ? one / ratio : ratio;
-  const bool late = variation.takes_minimum_of_ratios;
+  const Scalar seen = variation.has(fault::ratio_inverted) ? one / ratio : ratio;
+  const bool late = variation.has(fault::ppo_min_before_advantage);
   const Sloped<Scalar> term = ppo_objective(seen, late ? one : advantage, one - clip, one + clip);
   const Scalar& factor = late ? advantage : one;
-  return {factor * term.value, factor * term.slope * (variation.inverts_ratio ? -seen : seen)};
+  return {factor * term.value,
+          factor * term.slope * (variation.has(fault::ratio_inverted) ? -seen : seen)};
 }
 
 /// The policy whose logits the update is in.
@@ -41,5 +55,9 @@ struct EntropyBonus {
   std::vector<Enclosure> slope;
 };
 [[nodiscard]] EntropyBonus entropy_bonus(const Experiment& experiment, long bits);
+
+[[nodiscard]] inline Faults rollout_faults() {
+  return {&fault::entropy_sign, &fault::ppo_min_before_advantage};
+}
 
 }  // namespace rloracle

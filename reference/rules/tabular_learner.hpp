@@ -3,8 +3,75 @@
 #include <cmath>
 #include <vector>
 
+#include "rloracle/rules/action_values.hpp"
+#include "rloracle/rules/episode_rules.hpp"
 #include "rloracle/rules/learner_setup.hpp"
 #include "rloracle/rules/returns.hpp"
+
+namespace rloracle::fault {
+inline constexpr Fault sarsa_target{
+    .name = "sarsa-target",
+    .parts = part::maximum,
+    .unless = part::minibatch,
+    .needs = trait::bootstrapping | trait::choice,
+    .remedy = "Bootstrap from the best action of the next state, not the one taken there.",
+    .exposed_by = "a step followed by an action that is not greedy"};
+inline constexpr Fault max_over_illegal_actions{
+    .name = "max-over-illegal-actions",
+    .parts = part::maximum,
+    .needs = trait::bootstrapping | trait::masked_entry,
+    .remedy = "Take the maximum over the actions that are available in the next state.",
+    .exposed_by = "a step into a state whose largest entry is of an unavailable action"};
+inline constexpr Fault autoreset_dummy_step{
+    .name = "autoreset-dummy-step",
+    .parts = part::streamed_bootstrap,
+    .unless = part::minibatch,
+    .remedy = "Do not learn from the step in which the environment resets itself.",
+    .exposed_by = "an end of an episode, in a state that has entries, with a step after it"};
+inline constexpr Fault trace_not_reset{
+    .name = "trace-not-reset",
+    .parts = part::trace | part::episode_stream,
+    .needs = trait::positive_discount,
+    .remedy = "Clear the traces at every end of an episode, truncations included.",
+    .exposed_by = "an end of an episode, of each kind, with a step after it",
+    .forms = {{"any-end"}, {"truncation"}}};
+inline constexpr Fault watkins_cut_wrong_step{
+    .name = "watkins-cut-wrong-step",
+    .parts = part::trace | part::maximum,
+    .needs = trait::bootstrapping | trait::choice,
+    .remedy = "After an update, clear the traces if the next action is not greedy.",
+    .exposed_by = "an action that is not greedy, between two that are"};
+inline constexpr Fault trace_ratio_twice{
+    .name = "trace-ratio-twice",
+    .parts = part::trace | part::ratio,
+    .needs = trait::bootstrapping,
+    .remedy = "Put the ratio in the trace, z = rho (gamma lambda z + x), and nowhere else.",
+    .exposed_by = "two consecutive steps with different ratios"};
+inline constexpr Fault target_not_detached{.name = "target-not-detached",
+                                           .parts = part::semi_gradient,
+                                           .needs = trait::bootstrapping,
+                                           .remedy = "Stop the gradient at the target.",
+                                           .exposed_by = "the gradient in the next values"};
+inline constexpr Fault sarsa_next_action_redrawn{
+    .name = "sarsa-next-action-redrawn",
+    .parts = part::next_action,
+    .needs = trait::bootstrapping | trait::choice,
+    .convention = true,
+    .remedy = "Take the very action that the target has read; do not draw it again.",
+    .exposed_by = "the column next_action, holding the action that each target read"};
+inline constexpr Fault double_q_collapsed{
+    .name = "double-q-collapsed",
+    .parts = part::two_tables,
+    .needs = trait::bootstrapping | trait::choice,
+    .remedy = "Choose the next action by the table being updated, and value it by the other.",
+    .exposed_by = "a step into a state in which the two tables prefer different actions"};
+inline constexpr Fault baseline_not_detached{
+    .name = "baseline-not-detached",
+    .parts = part::learnt_critic,
+    .needs = trait::choice,
+    .remedy = "Detach the TD error in the actor's loss, so that this loss leaves the critic alone.",
+    .exposed_by = "a step from a state with several actions"};
+}  // namespace rloracle::fault
 
 namespace rloracle {
 
@@ -40,7 +107,7 @@ class TabularLearner {
         visits_(setup.step_per_visit ? setup.learner.size(*setup.mdp) : 0) {}
 
   void learn(Experience now) {
-    if (variation_.learns_from_reset_step && last_ && last_->ends()) {
+    if (variation_.has(fault::autoreset_dummy_step) && last_ && last_->ends()) {
       Choice from = last_->next;
       if (!from.action) {
         // A table of state values has no row to choose from.
@@ -51,8 +118,8 @@ class TabularLearner {
     }
     const double earlier_reward = last_ && !last_->ends() ? last_->reward : 0;
     last_ = now;
-    if (variation_.uses_previous_reward) now.reward = earlier_reward;
-    if (!now.ends() && now.resumed.action && !variation_.redraws_next_action)
+    if (variation_.has(fault::reward_shifted)) now.reward = earlier_reward;
+    if (!now.ends() && now.resumed.action && !variation_.has(fault::sarsa_next_action_redrawn))
       now.next = now.resumed;
     update(now);
   }
@@ -104,7 +171,7 @@ class TabularLearner {
   /// The entries of the state's actions. Valid until the next call of either.
   const std::vector<std::size_t>& row(Index state, std::size_t table) {
     action_entries(*setup_.mdp, state, table + state * width_,
-                   variation_.maximises_over_all_actions, row_);
+                   variation_.has(fault::max_over_illegal_actions), row_);
     return row_;
   }
   const std::vector<std::size_t>& logits(Index state) {
@@ -122,11 +189,11 @@ class TabularLearner {
     }
     const std::size_t own = now.updates_second ? second_ : 0;
     const std::size_t other = setup_.learner.method == Method::two_tables ? second_ - own : own;
-    const bool taken =
-        bootstrap == Bootstrap::next_action ||
-        (variation_.next_action_for_best && (source.action || !setup_.unlogged_actions_are_greedy));
+    const bool taken = bootstrap == Bootstrap::next_action ||
+                       (variation_.has(fault::sarsa_target) &&
+                        (source.action || !setup_.unlogged_actions_are_greedy));
     if (taken && source.action) return table_.at(other + source.state * width_ + *source.action);
-    if (!taken && (other == own || variation_.selects_with_evaluating_table)) {
+    if (!taken && (other == own || variation_.has(fault::double_q_collapsed))) {
       return table_.greatest(row(source.state, other));
     }
     const std::vector<std::size_t>& entries = row(source.state, own);
@@ -184,7 +251,7 @@ class TabularLearner {
   void extend_window(const Experience& now) {
     waiting_.push_back(now);
     window_.push_back(step_for(now));
-    if (cuts(window_.back(), variation_.returns_run_past, variation_)) return flush_window();
+    if (cuts<fault::return_crosses_episode>(window_.back(), variation_)) return flush_window();
     if (window_.size() == setup_.lookahead) update_oldest();
   }
 
@@ -220,7 +287,8 @@ class TabularLearner {
     const double target = setup_.policy[*pair];
     const double behaviour = setup_.behaviour[*pair];
     if (target == 0 || behaviour == 0) return Number(0);
-    const Number ratio(variation_.inverts_ratio ? behaviour / target : target / behaviour);
+    const Number ratio(variation_.has(fault::ratio_inverted) ? behaviour / target
+                                                             : target / behaviour);
     return table_.rounded(ratio, static_cast<std::size_t>(9 - 4 * std::log(target * behaviour)));
   }
 
@@ -230,7 +298,7 @@ class TabularLearner {
     const std::size_t entry = entry_of(now);
     const Step<Number> step = step_for(now);
     const Number ratio = ratio_for(now.from);
-    const bool twice = variation_.applies_ratio_twice;
+    const bool twice = variation_.has(fault::trace_ratio_twice);
     Number change = Number(setup_.step_size) * td_error(step, discount_, variation_);
     if (twice) change = change * ratio;
 
@@ -243,9 +311,9 @@ class TabularLearner {
       add_to(trace.entry, change * trace.weight);
     }
 
-    const bool ends = cuts(step, variation_.traces_run_past, variation_);
+    const bool ends = cuts<fault::trace_not_reset>(step, variation_);
     const bool tested = setup_.learner.by_action() && !ends;
-    const Choice& choice = variation_.cuts_trace_on_own_action ? now.from : now.next;
+    const Choice& choice = variation_.has(fault::watkins_cut_wrong_step) ? now.from : now.next;
     Number decay = ends ? Number(0) : discount_ * Number(setup_.lambda);
     if (tested && !setup_.timing.other_moment) decay = decay * is_greedy(choice);
     table_.assign(changes_);
@@ -270,7 +338,7 @@ class TabularLearner {
       const Number change =
           logit_change(weight, softmax_score(taken, shares[i]), Number(setup_.actor_step_size));
       add_to(entries[i], change);
-      if (taken && variation_.actor_loss_moves_critic) {
+      if (taken && variation_.has(fault::baseline_not_detached)) {
         value = value - step_size * step_weight_ * log(shares[i]);
       }
     }
@@ -298,5 +366,14 @@ class TabularLearner {
   std::vector<std::size_t> row_;
   std::vector<Assignment<Number>> changes_;
 };
+
+[[nodiscard]] inline Faults tabular_faults() {
+  return {&fault::sarsa_target,           &fault::max_over_illegal_actions,
+          &fault::autoreset_dummy_step,   &fault::trace_not_reset,
+          &fault::watkins_cut_wrong_step, &fault::trace_ratio_twice,
+          &fault::target_not_detached,    &fault::sarsa_next_action_redrawn,
+          &fault::double_q_collapsed,     &fault::epsilon_excludes_greedy,
+          &fault::baseline_not_detached};
+}
 
 }  // namespace rloracle

@@ -2,60 +2,75 @@
 
 #include <cmath>
 #include <span>
-#include <string_view>
 
 #include "rloracle/rules/updates.hpp"
 
 // Selection and backup in a tree search that priors and values guide, for two players whose
 // rewards sum to 0. Silver et al., Mastering the game of Go without human knowledge, 2017.
+
+namespace rloracle::fault {
+/// In never-flipped-end the result of a game is a leaf's value, for the player who would move next.
+inline constexpr Fault mcts_wrong_perspective{
+    .name = "mcts-wrong-perspective",
+    .remedy =
+        "Give each move the return of the player who makes it: values and rewards change "
+        "sign exactly when the player to move changes.",
+    .forms = {{.name = "rewards-keep-sign", .only_in = place::backup | place::game},
+              {.name = "leaf", .only_in = place::backup | place::game},
+              {.name = "always-flipped", .only_in = place::backup},
+              {.name = "never-flipped", .only_in = place::backup | place::game},
+              {.name = "never-flipped-end", .only_in = place::game},
+              {.name = "flipped-once", .only_in = place::backup | place::game},
+              {.name = "rewards", .only_in = place::backup | place::game},
+              {.name = "opposite", .only_in = place::backup | place::game},
+              {.name = "root-player", .only_in = place::backup | place::game}}};
+inline constexpr Fault puct_total_for_mean{.name = "puct-total-for-mean",
+                                           .remedy = "Divide a move's value sum by its visits.",
+                                           .forms = {{.only_in = place::selection | place::game}}};
+inline constexpr Fault puct_parent_plus_one{
+    .name = "puct-parent-plus-one",
+    .convention = true,
+    .remedy =
+        "Take the root of the sum of the moves' visits, without the visit that "
+        "expanded the node.",
+    .forms = {{.only_in = place::selection | place::game}}};
+inline constexpr Fault puct_unvisited{
+    .name = "puct-unvisited",
+    .convention = true,
+    .remedy = "Give a move without visits the value 0.",
+    .forms = {{.name = "parent-value", .only_in = place::selection | place::game},
+              {.name = "parent-mean", .only_in = place::selection | place::game},
+              {.name = "loss", .only_in = place::selection | place::game},
+              {.name = "infinite", .only_in = place::selection | place::game}}};
+inline constexpr Fault puct_growing_constant{
+    .name = "puct-growing-constant",
+    .convention = true,
+    .remedy = "Do not add log((N + 19653) / 19652) to the constant.",
+    .forms = {{.only_in = place::selection | place::game}}};
+/// In a whole search its two changes of sign cancel.
+inline constexpr Fault mcts_child_perspective{
+    .name = "mcts-child-perspective",
+    .convention = true,
+    .remedy =
+        "Keep a move's values for the player who makes it. If they are kept for the "
+        "next player, selection and backup must both do so.",
+    .forms = {{.only_in = place::selection | place::backup}}};
+inline constexpr Fault mcts_transpositions{
+    .name = "mcts-transpositions",
+    .convention = true,
+    .remedy = "Keep statistics by path, and not by position.",
+    .forms = {{.only_in = place::game}}};
+/// `prior` takes the first of the best moves with the largest prior.
+inline constexpr Fault puct_ties{
+    .name = "puct-ties",
+    .convention = true,
+    .remedy = "Declare the rule that the search follows at a node without visits, or none.",
+    .forms = {{.name = "prior", .only_in = place::game},
+              {.name = "first", .only_in = place::game},
+              {.name = "last", .only_in = place::game}}};
+}  // namespace rloracle::fault
+
 namespace rloracle {
-
-/// What stands in for the mean value of a move that has no visits.
-enum class Unvisited { zero, parent_value, parent_mean, loss, infinite };
-
-/// Whose return a backup gives to a move. The first is right: that of the player who makes it.
-enum class Perspective {
-  mover,
-  rewards_keep_sign,
-  leaf_of_other,
-  flips_always,
-  flips_never,
-  /// The same where the result of a game is a leaf's value, for the player who would move next.
-  flips_never_from_end,
-  flips_at_leaf_only,
-  rewards_of_other,
-  opposite,
-  root_player,
-};
-
-/// Which of the best moves is taken. `prior` takes the first of those with the largest prior.
-enum class TieRule { undeclared, prior, first, last };
-
-/// How a search departs from the rules below. The default departs in nothing.
-struct SearchVariation {
-  bool parent_counts_itself = false;
-  Unvisited unvisited = Unvisited::zero;
-  bool constant_grows = false;
-  bool total_for_mean = false;
-  /// A move's values are kept for the player who moves after it.
-  bool keeps_for_child = false;
-  Perspective perspective = Perspective::mover;
-  TieRule ties = TieRule::undeclared;
-  bool shares_transpositions = false;
-};
-
-/// One form of a fault or convention of function_faults(), and what it shows in.
-struct SearchForm {
-  enum Place : unsigned { selection = 1, backup = 2, alternating_game = 4 };
-
-  std::string_view fault;
-  /// What follows the name and a colon.
-  std::string_view label;
-  unsigned places;
-  void (*vary)(SearchVariation&);
-};
-/// The forms of one fault are together.
-[[nodiscard]] std::span<const SearchForm> search_forms();
 
 /// The statistics of a move, or the sums of those of a node's moves.
 template <class Scalar>
@@ -67,10 +82,11 @@ struct Tally {
 /// c √(Σ N), the factor that a node's moves share.
 template <class Scalar>
 [[nodiscard]] Scalar puct_weight(const Scalar& constant, long parent_visits,
-                                 const SearchVariation& variation = {}) {
+                                 const Variation& variation = {}) {
   using std::log, std::sqrt;
-  const Scalar count(static_cast<double>(parent_visits + (variation.parent_counts_itself ? 1 : 0)));
-  if (!variation.constant_grows) return constant * sqrt(count);
+  const Scalar count(
+      static_cast<double>(parent_visits + (variation.has(fault::puct_parent_plus_one) ? 1 : 0)));
+  if (!variation.has(fault::puct_growing_constant)) return constant * sqrt(count);
   const Scalar base(19652);  // AlphaZero's
   return (constant + log((count + base + Scalar(1)) / base)) * sqrt(count);
 }
@@ -78,19 +94,14 @@ template <class Scalar>
 /// `parent_value` is the evaluation of the node, for the player who chooses.
 template <class Scalar>
 [[nodiscard]] Scalar unvisited_value(const Tally<Scalar>& parent, const Scalar& parent_value,
-                                     const SearchVariation& variation) {
-  switch (variation.unvisited) {
-    case Unvisited::zero:
-    case Unvisited::infinite:
-      break;
-    case Unvisited::parent_value:
-      return parent_value;
-    case Unvisited::parent_mean:
-      return (parent_value + (variation.keeps_for_child ? -parent.value_sum : parent.value_sum)) /
-             Scalar(static_cast<double>(parent.visits + 1));
-    case Unvisited::loss:
-      return Scalar(-1);
+                                     const Variation& variation) {
+  if (variation.has(fault::puct_unvisited["parent-value"])) return parent_value;
+  if (variation.has(fault::puct_unvisited["parent-mean"])) {
+    return (parent_value +
+            (variation.has(fault::mcts_child_perspective) ? -parent.value_sum : parent.value_sum)) /
+           Scalar(static_cast<double>(parent.visits + 1));
   }
+  if (variation.has(fault::puct_unvisited["loss"])) return Scalar(-1);
   return Scalar(0);
 }
 
@@ -98,13 +109,16 @@ template <class Scalar>
 template <class Scalar>
 [[nodiscard]] Scalar puct_score(const Tally<Scalar>& move, const Scalar& prior,
                                 const Scalar& weight, const Scalar& unvisited,
-                                const SearchVariation& variation = {}) {
+                                const Variation& variation = {}) {
   if (move.visits == 0) {
-    return variation.unvisited == Unvisited::infinite ? Scalar(1e30) : unvisited + weight * prior;
+    return variation.has(fault::puct_unvisited["infinite"]) ? Scalar(1e30)
+                                                            : unvisited + weight * prior;
   }
   const auto visits = static_cast<double>(move.visits);
-  const Scalar value = variation.total_for_mean ? move.value_sum : move.value_sum / Scalar(visits);
-  return (variation.keeps_for_child ? -value : value) + weight * prior / Scalar(visits + 1);
+  const Scalar value =
+      variation.has(fault::puct_total_for_mean) ? move.value_sum : move.value_sum / Scalar(visits);
+  return (variation.has(fault::mcts_child_perspective) ? -value : value) +
+         weight * prior / Scalar(visits + 1);
 }
 
 /// A move on the way from the root to a leaf. The reward is its player's.
@@ -118,29 +132,36 @@ struct PathStep {
 /// and r - γ G' if not. The last G' is the leaf's value, for the player who is to move there.
 template <class Scalar>
 void back_up(std::span<const PathStep<Scalar>> path, int leaf_player, const Scalar& leaf_value,
-             const Scalar& discount, std::span<Scalar> returns,
-             const SearchVariation& variation = {}) {
-  using enum Perspective;
-  const Perspective view = variation.perspective;
+             const Scalar& discount, std::span<Scalar> returns, const Variation& variation = {}) {
+  constexpr const Fault& wrong = fault::mcts_wrong_perspective;
   // The return is in two parts, since some faults give them different signs.
   Scalar earned(0);
-  Scalar estimated = view == leaf_of_other ? -leaf_value : leaf_value;
+  Scalar estimated = variation.has(wrong["leaf"]) ? -leaf_value : leaf_value;
   int next_player = leaf_player;
   for (std::size_t t = path.size(); t-- > 0;) {
     const auto& [player, reward] = path[t];
     const bool turn_passes = player != next_player;
-    const bool keeps = view == flips_never || view == flips_never_from_end ||
-                       (view == flips_at_leaf_only && t + 1 < path.size());
-    const bool flips = view == flips_always || (turn_passes && !keeps);
+    const bool keeps = variation.has(wrong["never-flipped"], wrong["never-flipped-end"]) ||
+                       (variation.has(wrong["flipped-once"]) && t + 1 < path.size());
+    const bool flips = variation.has(wrong["always-flipped"]) || (turn_passes && !keeps);
+    const bool pays_other = variation.has(wrong["rewards"], wrong["never-flipped-end"]);
     earned = discounted_return(
-        view == rewards_of_other || view == flips_never_from_end ? -reward : reward,
-        flips && view != rewards_keep_sign ? -earned : earned, discount);
+        pays_other ? -reward : reward,
+        flips && !variation.has(wrong["rewards-keep-sign"]) ? -earned : earned, discount);
     estimated = discount * (flips ? -estimated : estimated);
-    const bool for_other = view == opposite || (view == root_player && player != path[0].player);
-    const bool negated = for_other != (variation.keeps_for_child && turn_passes);
+    const bool for_other = variation.has(wrong["opposite"]) ||
+                           (variation.has(wrong["root-player"]) && player != path[0].player);
+    const bool negated = for_other != (variation.has(fault::mcts_child_perspective) && turn_passes);
     returns[t] = negated ? -(earned + estimated) : earned + estimated;
     next_player = player;
   }
+}
+
+[[nodiscard]] inline Faults search_faults() {
+  return {&fault::mcts_wrong_perspective, &fault::puct_total_for_mean,
+          &fault::puct_parent_plus_one,   &fault::puct_unvisited,
+          &fault::puct_growing_constant,  &fault::mcts_child_perspective,
+          &fault::mcts_transpositions,    &fault::puct_ties};
 }
 
 }  // namespace rloracle

@@ -5,6 +5,46 @@
 #include "rloracle/rules/variation.hpp"
 
 // Equation numbers are those of Sutton and Barto, Reinforcement Learning, 2nd edition.
+
+namespace rloracle::fault {
+inline constexpr Fault terminal_bootstrapped{
+    .name = "terminal-bootstrapped",
+    .parts = part::bootstrap,
+    .needs = trait::termination | trait::positive_discount,
+    .remedy = "On a terminated step, make the target the reward alone.",
+    .exposed_by = "a terminated step into a state whose entries are not zero"};
+inline constexpr Fault truncation_as_termination{
+    .name = "truncation-as-termination",
+    .parts = part::streamed_bootstrap,
+    .needs = trait::bootstrapping | trait::time_limit,
+    .convention = true,
+    .remedy = "Bootstrap from the next state when a time limit cuts the episode.",
+    .exposed_by = "a truncated step into a state whose entries are not zero",
+    .forms = {{.decides = "time limit"}}};
+inline constexpr Fault bootstrap_from_reset_observation{
+    .name = "bootstrap-from-reset-observation",
+    .parts = part::streamed_bootstrap,
+    .needs = trait::bootstrapping | trait::time_limit | trait::movement,
+    .remedy = "At a time limit, bootstrap from the last state, read before the reset.",
+    .exposed_by = "a truncated step into a state other than the next episode's first",
+    .forms = {{.decides = "time limit"}}};
+inline constexpr Fault bootstrap_from_current_state{
+    .name = "bootstrap-from-current-state",
+    .parts = part::streamed_bootstrap,
+    .needs = trait::bootstrapping | trait::time_limit | trait::movement,
+    .remedy = "At a time limit, bootstrap from the state that the step led to.",
+    .exposed_by = "a truncated step that changes the state",
+    .forms = {{.name = "time-limit", .decides = "time limit"},
+              {.name = "rollout-end", .only_in = place::rollouts}}};
+inline constexpr Fault done_flag_off_by_one{
+    .name = "done-flag-off-by-one",
+    .parts = part::streamed_bootstrap,
+    .unless = part::minibatch,
+    .needs = trait::bootstrapping | trait::termination,
+    .remedy = "Mask each step with its own termination flag, not a neighbouring step's.",
+    .exposed_by = "a terminated step with another step after it"};
+}  // namespace rloracle::fault
+
 namespace rloracle {
 
 /// One transition as a one-step rule sees it.
@@ -18,14 +58,18 @@ struct Step {
   bool follows_termination = false;
 };
 
+template <class Scalar>
+[[nodiscard]] bool seems_terminated(const Step<Scalar>& step, const Variation& variation) {
+  return variation.has(fault::done_flag_off_by_one) ? step.follows_termination : step.terminated;
+}
+
 /// Termination ends the sum; a time limit does not.
 template <class Scalar>
 [[nodiscard]] bool bootstraps(const Step<Scalar>& step, const Variation& variation) {
-  if (step.truncated && !step.terminated && variation.at_time_limit == AtTimeLimit::nowhere) {
+  if (step.truncated && !step.terminated && variation.has(fault::truncation_as_termination)) {
     return false;
   }
-  if (variation.ignores_termination) return true;
-  return !(variation.uses_previous_termination ? step.follows_termination : step.terminated);
+  return variation.has(fault::terminal_bootstrapped) || !seems_terminated(step, variation);
 }
 
 /// Eq. 3.9.
@@ -59,18 +103,17 @@ template <class Scalar>
 
 /// The state whose value a step's target reads, given where the next step begins.
 template <class State>
-[[nodiscard]] constexpr State bootstrapped_state(State state, State next_state, State resumed,
-                                                 bool truncated, const Variation& variation) {
-  if (truncated && variation.at_time_limit == AtTimeLimit::reset_state) return resumed;
-  return truncated && variation.at_time_limit == AtTimeLimit::current_state ? state : next_state;
+[[nodiscard]] State bootstrapped_state(State state, State next_state, State resumed, bool truncated,
+                                       const Variation& variation) {
+  if (truncated && variation.has(fault::bootstrap_from_reset_observation)) return resumed;
+  return truncated && variation.has(fault::bootstrap_from_current_state["time-limit"]) ? state
+                                                                                       : next_state;
 }
 
-/// The chance that an ε-greedy policy gives each action but the greedy one.
-template <class Scalar>
-[[nodiscard]] Scalar explored_share(const Scalar& epsilon, std::size_t actions,
-                                    const Variation& variation) {
-  return epsilon /
-         Scalar(variation.explores_among_others_only && actions > 1 ? actions - 1 : actions);
+/// Whether the target of a step that a time limit cut reads anything but the next state.
+[[nodiscard]] inline bool mistakes_time_limit(const Variation& variation) {
+  return variation.has(fault::truncation_as_termination, fault::bootstrap_from_reset_observation,
+                       fault::bootstrap_from_current_state["time-limit"]);
 }
 
 /// ∂ log π(a | s) / ∂θ(s, b) for a softmax, given whether a = b and π(b | s). Eq. 13.9.
@@ -86,10 +129,10 @@ template <class Scalar>
   return step_size * weight * score;
 }
 
-/// The w in REINFORCE's Σ w^t (G_t - b(S_t)) ∇log π(A_t | S_t). Section 13.4.
-template <class Scalar>
-[[nodiscard]] Scalar step_weight(const Scalar& discount, const Variation& variation) {
-  return variation.drops_step_discount ? Scalar(1) : discount;
+[[nodiscard]] inline Faults target_faults() {
+  return {&fault::terminal_bootstrapped, &fault::truncation_as_termination,
+          &fault::bootstrap_from_reset_observation, &fault::bootstrap_from_current_state,
+          &fault::done_flag_off_by_one};
 }
 
 }  // namespace rloracle

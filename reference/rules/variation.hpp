@@ -1,84 +1,64 @@
 #pragma once
 
+#include <array>
+#include <span>
+
+#include "rloracle/rules/fault.hpp"
+
 namespace rloracle {
 
-/// What a one-step target reads in the state that it bootstraps from.
-enum class Bootstrap {
-  state_value,
-  best_action,
-  next_action,
-  epsilon_greedy_mean,
-  policy_mean,
-};
+/// The forms of faults in which an implementation departs from the rules; by default none.
+class Variation {
+ public:
+  Variation() = default;
+  Variation(std::initializer_list<FaultForm> forms) {
+    for (const FaultForm form : forms) add(form);
+  }
 
-/// Where the target of a step that a time limit cut bootstraps from.
-enum class AtTimeLimit { next_state, nowhere, reset_state, current_state };
+  /// Whether it has one of these: a fault in any form, or one form, as `fault["form"]`. Asking for
+  /// a fault that is absent nearly always takes one test of a bit.
+  [[nodiscard, gnu::always_inline]] bool has(const auto&... any) const {
+    if ((marks_ & (FaultForm(any).fault->mark | ...)) == 0) [[likely]]
+      return false;
+    return std::ranges::any_of(forms(), [&](FaultForm form) { return (form.is(any) || ...); });
+  }
+  [[nodiscard]] bool empty() const { return count_ == 0; }
+  [[nodiscard]] std::span<const FaultForm> forms() const { return {forms_.data(), count_}; }
 
-/// The ends of episodes that a sum or a trace runs past.
-enum class RunsPast { no_end, truncation, any_end };
+  /// In place of any form that decides the same matter.
+  void add(FaultForm added) {
+    *this =
+        except([&](FaultForm form) { return form.declared().decides == added.declared().decides; });
+    append(added);
+  }
+  [[nodiscard]] Variation without(const auto&... any) const {
+    return except([&](FaultForm form) { return (form.is(any) || ...); });
+  }
 
-/// What weights the value that an m-step target bootstraps from.
-enum class BootstrapWeight { discount_to_the_steps, discount, one };
+  friend bool operator==(const Variation& x, const Variation& y) {
+    return std::ranges::is_permutation(x.forms(), y.forms());
+  }
 
-/// What a sample's advantage is divided by.
-enum class AdvantageScale { none, group_deviation, episode_length };
+ private:
+  /// More than the conventions of any one subject, with two faults on top.
+  static constexpr std::size_t capacity = 12;
 
-/// The advantage in a group of one: what the rule states, what the other baseline would give, NaN.
-enum class LoneSample { as_stated, as_other_baseline, not_a_number };
+  void append(FaultForm form) {
+    forms_.at(count_) = form;
+    ++count_;
+    marks_ |= form.fault->mark;
+  }
+  [[nodiscard]] Variation except(const auto& is_dropped) const {
+    Variation rest;
+    for (const FaultForm form : forms()) {
+      if (!is_dropped(form)) rest.append(form);
+    }
+    return rest;
+  }
 
-/// The values that DQN's targets read.
-enum class TargetCopy { lagged, online, never_refreshed };
-
-/// How an implementation departs from the textbook's rules. The default departs in nothing.
-struct Variation {
-  // at the ends of episodes
-  bool ignores_termination = false;
-  bool uses_previous_termination = false;
-  AtTimeLimit at_time_limit = AtTimeLimit::next_state;
-  bool learns_from_reset_step = false;
-  RunsPast returns_run_past = RunsPast::no_end;
-  RunsPast traces_run_past = RunsPast::no_end;
-
-  // in returns
-  BootstrapWeight bootstrap_weight = BootstrapWeight::discount_to_the_steps;
-  bool uses_previous_reward = false;
-  bool counts_every_visit = false;
-  bool inverts_ratio = false;
-
-  // in learners of action values
-  bool next_action_for_best = false;
-  bool maximises_over_all_actions = false;
-  bool redraws_next_action = false;
-  bool selects_with_evaluating_table = false;
-  bool explores_among_others_only = false;
-  bool cuts_trace_on_own_action = false;
-  bool applies_ratio_twice = false;
-
-  // in learners of weights
-  bool differentiates_target = false;
-
-  // in learners from minibatches
-  TargetCopy target_copy = TargetCopy::lagged;
-  bool sums_loss = false;
-  bool halves_squared_loss = false;
-  bool divides_huber_loss_by_delta = false;
-
-  // in policy gradients
-  bool actor_loss_moves_critic = false;
-  bool drops_step_discount = false;
-  bool uses_whole_return = false;
-  bool baseline_includes_own_return = false;
-  AdvantageScale advantage_scale = AdvantageScale::none;
-  bool pairs_samples_crosswise = false;
-  bool centres_along_time = false;
-  LoneSample lone_sample = LoneSample::as_stated;
-
-  // in rollouts
-  bool ends_rollout_on_current_state = false;
-  bool penalises_entropy = false;
-  bool takes_minimum_of_ratios = false;
-
-  friend bool operator==(const Variation&, const Variation&) = default;
+  std::uint64_t marks_ = 0;
+  std::size_t count_ = 0;
+  std::array<FaultForm, capacity> forms_;
 };
 
 }  // namespace rloracle

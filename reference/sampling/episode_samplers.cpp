@@ -24,7 +24,7 @@ std::size_t steps_that_count(const Rational& weight, std::size_t most) {
 /// How far a fault reads into later episodes.
 std::size_t later_steps(EpisodeRule rule, const Experiment& experiment) {
   if (!reads_later_episodes(experiment.variation)) return 0;
-  if (experiment.variation.returns_run_past == RunsPast::no_end) return 1;
+  if (!experiment.variation.has(fault::return_crosses_episode)) return 1;
   constexpr std::size_t longest_buffer = 10'000;
   if (rule == EpisodeRule::n_step) return std::min(experiment.lookahead, longest_buffer);
   const Rational trace = rule == EpisodeRule::lambda_return ? experiment.lambda : Rational(1);
@@ -78,10 +78,13 @@ class EpisodeSampler {
                                         RandomStream& random) const {
     std::size_t size = episode.length;
     while (size < episode.length + later_steps_) {
-      if (variation_.returns_run_past == RunsPast::truncation && stream[size - 1].terminated) break;
+      if (variation_.has(fault::return_crosses_episode["truncation"]) &&
+          stream[size - 1].terminated)
+        break;
       size = play(restarts_->draw_start(random), stream, size, random);
     }
-    if (variation_.uses_previous_termination) {  // of the episode before, only the end is read
+    if (variation_.has(
+            fault::done_flag_off_by_one)) {  // of the episode before, only the end is read
       const std::size_t end = play(restarts_->draw_start(random), stream, size, random);
       episode.follows_termination = stream[end - 1].terminated;
     }

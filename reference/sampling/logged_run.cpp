@@ -75,7 +75,9 @@ class LearnerRun {
           .truncated = age == experiment_.time_limit,
           .follows_termination = last.terminated,
           .updates_second = setup_.learner.method == Method::two_tables && random_.below(2) == 1};
-      now.resumed = setup_.variation.redraws_next_action ? choose(outcome.next_state) : now.next;
+      now.resumed = setup_.variation.has(fault::sarsa_next_action_redrawn)
+                        ? choose(outcome.next_state)
+                        : now.next;
       if (now.ends()) {
         now.resumed = choose(starts_.draw_start(random_));
         age = 0;

@@ -8,6 +8,7 @@
 #include "rloracle/core/errors.hpp"
 #include "rloracle/rules/returns.hpp"
 #include "rloracle/rules/rollouts.hpp"
+#include "rloracle/rules/tabular_learner.hpp"
 #include "rloracle/sampling/simulator.hpp"
 
 namespace rloracle {
@@ -49,7 +50,8 @@ class RolloutSampler {
     for (std::size_t rollout = 0; rollout < rollouts_; ++rollout) {
       for (std::size_t t = 0; t < steps_.size(); ++t) collect(t, position, random);
       Step<Scalar>& last = steps_.back();
-      if (variation_.ends_rollout_on_current_state && !last.truncated) last.next_value = last.value;
+      if (variation_.has(fault::bootstrap_from_current_state["rollout-end"]) && !last.truncated)
+        last.next_value = last.value;
       learn();
     }
     const auto count = static_cast<Scalar>(rollouts_ * steps_.size());
@@ -86,14 +88,14 @@ class RolloutSampler {
     const bool truncated = !outcome.terminated && position.age + 1 == time_limit_;
     Position next{outcome.next_state, position.age + 1, reward};
     if (outcome.terminated || truncated) {
-      const bool lingers = variation_.learns_from_reset_step;
+      const bool lingers = variation_.has(fault::autoreset_dummy_step);
       next = {.state = lingers ? outcome.next_state : restarts_->draw_start(random),
               .follows_termination = outcome.terminated,
               .resets = lingers};
     }
     steps_[t] = {
         critic_[state],
-        variation_.uses_previous_reward ? position.last_reward : reward,
+        variation_.has(fault::reward_shifted) ? position.last_reward : reward,
         critic_[bootstrapped_state(state, outcome.next_state, next.state, truncated, variation_)],
         outcome.terminated,
         truncated,
@@ -111,7 +113,7 @@ class RolloutSampler {
         return clipped_term(pairs_[taken].ratio, advantage - shift_, clip_, variation_).slope;
       };
       Scalar weight = 0;
-      if (variation_.pairs_samples_crosswise) {
+      if (variation_.has(fault::samples_cross_paired)) {
         for (const Scalar other : advantages) weight += slope(other);
         weight /= static_cast<Scalar>(steps_.size());
       } else {

@@ -32,9 +32,9 @@ Guide::Guide(const Policy& policy, std::vector<double> by_position)
   }
 }
 
-Index Tie::broken_by(TieRule rule) const {
-  if (rule == TieRule::first) return moves.front();
-  if (rule == TieRule::last) return moves.back();
+Index Tie::broken_by(const Variation& variation) const {
+  if (variation.has(fault::puct_ties["first"])) return moves.front();
+  if (variation.has(fault::puct_ties["last"])) return moves.back();
   return *std::ranges::max_element(moves, {}, [&](Index move) { return priors[move]; });
 }
 
@@ -45,7 +45,7 @@ PuctSearch::PuctSearch(const Guide& guide, Index root, const SearchSettings& set
     throw InputError(fmt::format("the game is over at {}; search an unfinished position",
                                  positions()[root].label));
   }
-  if (settings.variation.shares_transpositions)
+  if (settings.variation.has(fault::mcts_transpositions))
     node_of_position_.assign(positions().size(), no_node);
   expand(root);
 }
@@ -60,7 +60,7 @@ Index PuctSearch::expand(Index position) {
 
 Index PuctSearch::select(const Node& node,
                          const std::function<Index(const Tie&)>& break_tie) const {
-  const SearchVariation& variation = settings_.variation;
+  const Variation& variation = settings_.variation;
   const IndexRange pairs = game_tree().pairs(node.position);
   if (pairs.size() == 1) return 0;
   const std::span priors(&guide_.priors[pairs.front()], pairs.size());
@@ -82,7 +82,7 @@ Index PuctSearch::select(const Node& node,
     if (most[move] >= surely_reached) best[count++] = move;
   }
   if (count == 1) return best[0];
-  const bool untried = variation.unvisited == Unvisited::infinite &&
+  const bool untried = variation.has(fault::puct_unvisited["infinite"]) &&
                        edges_[node.first_edge + best[0]].tally.visits == 0;
   return break_tie({std::span(best).first(count), priors, weight == 0 || untried});
 }
@@ -121,9 +121,7 @@ Index PuctSearch::simulate(const std::function<Index(const Tie&)>& break_tie) {
 }
 
 void PuctSearch::run_to(long simulations) {
-  const std::function by_rule = [&](const Tie& tie) {
-    return tie.broken_by(settings_.variation.ties);
-  };
+  const std::function by_rule = [&](const Tie& tie) { return tie.broken_by(settings_.variation); };
   while (nodes_[0].total.visits < simulations) simulate(by_rule);
 }
 

@@ -27,7 +27,7 @@ struct Guide {
 
 struct SearchSettings {
   double c_puct = 1.25;
-  SearchVariation variation;
+  Variation variation;
 };
 
 /// How far another program's numbers may be from ours. Scores that could then be equal tie. The
@@ -46,7 +46,8 @@ struct Tie {
   /// The formula gives every move of the node the same score, whatever the priors and values.
   bool whatever_the_guide;
 
-  [[nodiscard]] Index broken_by(TieRule rule) const;
+  /// By the form of puct-ties, or else by the priors.
+  [[nodiscard]] Index broken_by(const Variation& variation) const;
 };
 
 /// One tree. The root is expanded before the first simulation, so each adds one visit to its moves.

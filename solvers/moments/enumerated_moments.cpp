@@ -25,7 +25,7 @@ Moments enumerated_moments(EpisodeRule rule, const Experiment& experiment) {
     }
   }
 
-  const bool has_root = experiment.variation.advantage_scale == AdvantageScale::group_deviation;
+  const bool has_root = experiment.variation.has(fault::data_dependent_scaling["deviation"]);
   Moments moments;
   for (std::size_t i = 0; i < means.size(); ++i) {
     // Each estimate is then off by a relative 2^-deviation_bits, and E|x| <= 1 + E x².

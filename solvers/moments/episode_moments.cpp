@@ -10,6 +10,7 @@
 #include "rloracle/core/errors.hpp"
 #include "rloracle/moments/chain_sums.hpp"
 #include "rloracle/rules/returns.hpp"
+#include "rloracle/rules/tabular_learner.hpp"
 
 namespace rloracle {
 namespace {
@@ -45,7 +46,7 @@ class EstimatorSums {
       shared_ = sums_.define(rewards(), uncut(e_.discount));
     }
     if (is_gradient(rule)) weigh_scores();
-    if (variation_.uses_previous_termination) waiting_ = {waiting(false), waiting(true)};
+    if (variation_.has(fault::done_flag_off_by_one)) waiting_ = {waiting(false), waiting(true)};
   }
 
   /// The estimate in the column of this state, pair or parameter.
@@ -53,7 +54,7 @@ class EstimatorSums {
     if (begins_at_each_state(rule_)) return shared_;
     sums_.begin_column();
     const Sum own = is_gradient(rule_) ? gradient(i) : over_visits(i);
-    if (!variation_.uses_previous_termination) return own;
+    if (!variation_.has(fault::done_flag_off_by_one)) return own;
     return sums_.define({{own, waiting_[1]}}, waiting_[0]);
   }
 
@@ -63,8 +64,9 @@ class EstimatorSums {
             link.arc->terminated, link.truncated, link.follows_termination};
   }
   [[nodiscard]] bool is_cut(const Link& link) const {
-    return cuts(Step<int>{0, 0, 0, link.arc->terminated, link.truncated, link.follows_termination},
-                variation_.returns_run_past, variation_);
+    return cuts<fault::return_crosses_episode>(
+        Step<int>{0, 0, 0, link.arc->terminated, link.truncated, link.follows_termination},
+        variation_);
   }
   [[nodiscard]] Terms constant(const std::function<Rational(const Link&)>& value) const {
     return {{ChainSums::one, sums_.factor(value)}};
@@ -119,7 +121,7 @@ class EstimatorSums {
         return n_step_return<Rational>({&last, 1}, 1, e_.discount, variation_) - last.reward;
       });
     };
-    const bool discounts = variation_.bootstrap_weight == BootstrapWeight::discount_to_the_steps;
+    const bool discounts = !variation_.has(fault::nstep_bootstrap_discount);
     const Terms own_reward = rewards();
     const Terms own_read = bootstrap(false);
     const ChainSums::Factor later_reward = uncut(e_.discount);
@@ -144,12 +146,12 @@ class EstimatorSums {
   }
 
   void weigh_scores() {
-    const bool whole = variation_.uses_whole_return;
+    const bool whole = variation_.has(fault::whole_episode_return);
     inside_ = within(1);
     carry_ = whole ? inside_ : within(step_weight(e_.discount, variation_));
     if (rule_ == EpisodeRule::reinforce) weight_ = minus_values();
     if (!whole) weight_ = ChainSums::added(weight_, sums_.terms(shared_));
-    if (!variation_.pairs_samples_crosswise) return;
+    if (!variation_.has(fault::samples_cross_paired)) return;
     all_weights_ = sums_.define(weight_, carry_);
     if (!whole) return;
     const Sum length = sums_.define(constant([](const Link&) { return Rational(1); }), carry_);
@@ -165,10 +167,12 @@ class EstimatorSums {
                  : Rational();
     });
     const auto all_scores = [&] { return sums_.define({{ChainSums::one, score}}, inside_); };
-    if (variation_.pairs_samples_crosswise) return sums_.product(all_scores(), all_weights_);
+    if (variation_.has(fault::samples_cross_paired))
+      return sums_.product(all_scores(), all_weights_);
     const Sum paired = sums_.define(ChainSums::scaled(score, weight_), carry_);
-    return variation_.uses_whole_return ? total(paired, sums_.product(all_scores(), shared_))
-                                        : paired;
+    return variation_.has(fault::whole_episode_return)
+               ? total(paired, sums_.product(all_scores(), shared_))
+               : paired;
   }
 
   Sum total(Sum x, Sum y) { return sums_.define(ChainSums::added(sums_.terms(x), sums_.terms(y))); }
@@ -241,8 +245,15 @@ Moments moments_of_sums(EpisodeRule rule, const Experiment& experiment, const Ep
 }  // namespace
 
 bool has_linear_moments(EpisodeRule rule, const Variation& variation) {
+  // Any other fault has its moments from the estimate itself, episode by episode.
+  const Variation unsolved = variation.without(
+      fault::terminal_bootstrapped, fault::truncation_as_termination,
+      fault::bootstrap_from_reset_observation, fault::bootstrap_from_current_state,
+      fault::done_flag_off_by_one, fault::autoreset_dummy_step, fault::return_crosses_episode,
+      fault::nstep_bootstrap_discount, fault::reward_shifted, fault::ratio_inverted,
+      fault::gamma_t_dropped, fault::whole_episode_return, fault::samples_cross_paired);
   return rule != EpisodeRule::weighted_is && rule != EpisodeRule::every_visit &&
-         !compares_group(rule) && !variation.counts_every_visit;
+         !compares_group(rule) && unsolved.empty();
 }
 
 Moments solved_moments(EpisodeRule rule, const Experiment& experiment, const Accuracy& accuracy,

@@ -28,7 +28,7 @@ EpisodeStream::EpisodeStream(EpisodeRule rule, const Experiment& experiment)
   } else {
     starts_ = shares_of(experiment.required_start());
   }
-  const bool looks_back = experiment.variation.uses_previous_termination;
+  const bool looks_back = experiment.variation.has(fault::done_flag_off_by_one);
   for (const auto& [state, share] : looks_back ? restarts_ : starts_) {
     entries_.emplace_back(number({looks_back ? Phase::before : Phase::own, state}), share);
   }
@@ -54,7 +54,7 @@ void EpisodeStream::add_links(Index from, const Arc& arc, const Experiment& expe
   const Node node = nodes_[from];
   const bool truncated = !arc.terminated && node.age + 1 == experiment.time_limit;
   const Rational* reward = &arc.reward;
-  if (variation.uses_previous_reward) {
+  if (variation.has(fault::reward_shifted)) {
     reward = node.last_reward != nullptr ? node.last_reward : &no_reward_;
   }
   const auto add = [&](Index to, Index resumed, const Rational& probability) {
@@ -65,16 +65,18 @@ void EpisodeStream::add_links(Index from, const Arc& arc, const Experiment& expe
 
   if (!arc.terminated && !truncated) {
     Node next{node.phase, arc.next_state, experiment.time_limit ? node.age + 1 : 0};
-    if (variation.uses_previous_reward) next.last_reward = &*rewards_.insert(arc.reward).first;
+    if (variation.has(fault::reward_shifted))
+      next.last_reward = &*rewards_.insert(arc.reward).first;
     add(number(next), arc.next_state, arc.probability);
   } else if (restarts_.empty()) {
     add(no_index, arc.next_state, arc.probability);
   } else {
     const bool is_before = node.phase == Phase::before;
     for (const auto& [state, share] : is_before ? starts_ : restarts_) {
-      const Node next{.phase = is_before ? Phase::own : Phase::after,
-                      .state = state,
-                      .follows_termination = arc.terminated && variation.uses_previous_termination};
+      const Node next{
+          .phase = is_before ? Phase::own : Phase::after,
+          .state = state,
+          .follows_termination = arc.terminated && variation.has(fault::done_flag_off_by_one)};
       add(number(next), state, arc.probability * share);
     }
   }

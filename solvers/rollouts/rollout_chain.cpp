@@ -9,6 +9,7 @@
 #include "rloracle/core/mdp_builder.hpp"
 #include "rloracle/rules/episode_rules.hpp"
 #include "rloracle/rules/returns.hpp"
+#include "rloracle/rules/tabular_learner.hpp"
 #include "rloracle/solve/solve.hpp"
 
 namespace rloracle {
@@ -92,7 +93,7 @@ class RolloutChainBuilder {
     const Mdp& mdp = *experiment_.mdp;
     const Node node = nodes_[from];
     const bool truncated = !outcome.terminated && node.age + 1 == experiment_.time_limit;
-    const Index paid = variation_.uses_previous_reward ? node.last_reward : outcome.reward;
+    const Index paid = variation_.has(fault::reward_shifted) ? node.last_reward : outcome.reward;
     const auto go = [&](const Node& next, const Rational& chance) {
       add(from, next, pair, experiment_.policy[pair] * mdp.probability(outcome) * chance,
           {experiment_.entry(node.state), paid == no_index ? Rational(0) : mdp.rewards()[paid],
@@ -102,12 +103,12 @@ class RolloutChainBuilder {
     };
     if (!outcome.terminated && !truncated) {
       go({outcome.next_state, experiment_.time_limit ? node.age + 1 : 0,
-          variation_.uses_previous_reward ? outcome.reward : no_index},
+          variation_.has(fault::reward_shifted) ? outcome.reward : no_index},
          1);
-    } else if (variation_.learns_from_reset_step) {
+    } else if (variation_.has(fault::autoreset_dummy_step)) {
       go({.state = outcome.next_state, .resets = true}, 1);
     } else {
-      const bool remembers = variation_.uses_previous_termination && outcome.terminated;
+      const bool remembers = variation_.has(fault::done_flag_off_by_one) && outcome.terminated;
       for (const Index origin : origins_) {
         go({.state = origin, .follows_termination = remembers}, restart_[origin]);
       }
@@ -117,11 +118,12 @@ class RolloutChainBuilder {
   void add(Index from, const Node& next, Index pair, Rational probability, Step<Rational> step) {
     require_few_links(chain_.links.size() + 1);
     const Rational error = td_error(step, experiment_.discount, variation_);
-    const bool changes = variation_.ends_rollout_on_current_state && !step.truncated;
+    const bool changes =
+        variation_.has(fault::bootstrap_from_current_state["rollout-end"]) && !step.truncated;
     if (changes) step.next_value = step.value;
     chain_.links.push_back({from, number(next), pair, std::move(probability), error,
                             changes ? td_error(step, experiment_.discount, variation_) : error,
-                            !cuts(step, variation_.returns_run_past, variation_)});
+                            !cuts<fault::return_crosses_episode>(step, variation_)});
   }
 
   const Experiment& experiment_;

@@ -252,8 +252,9 @@ Moments rollout_moments(const Experiment& experiment) {
   const RolloutColumns rows(experiment, columns.size());
   Moments moments;
   for (const Index column : columns) {
-    auto [mean, variance] =
-        experiment.variation.pairs_samples_crosswise ? rows.crossed(column) : rows.paired(column);
+    auto [mean, variance] = experiment.variation.has(fault::samples_cross_paired)
+                                ? rows.crossed(column)
+                                : rows.paired(column);
     moments.mean.push_back(std::move(mean));
     moments.variance.push_back(std::move(variance));
   }

@@ -22,7 +22,7 @@ auto update_to_digits(const Experiment& experiment, long digits, Compute compute
       !learnt_policy(experiment).pool().is_exact()) {
     throw InputError("rollouts take no formulas in a model or a policy; give decimals instead");
   }
-  if (experiment.variation.pairs_samples_crosswise || experiment.advantage_shift != 0) {
+  if (experiment.variation.has(fault::samples_cross_paired) || experiment.advantage_shift != 0) {
     throw InputError("advantages that are shifted or paired crosswise need rollout_moments");
   }
   const Accuracy accuracy = Accuracy::digits(digits);
@@ -131,7 +131,7 @@ PpoUpdate ppo_at(const Experiment& experiment, long bits) {
   const Mdp& mdp = *experiment.mdp;
   PpoUpdate result{.ratios = rollout_ratios(experiment)};
   const auto seen = [&](const Rational& ratio) {
-    return experiment.variation.inverts_ratio ? Rational(1 / ratio) : ratio;
+    return experiment.variation.has(fault::ratio_inverted) ? Rational(1 / ratio) : ratio;
   };
   const bool with_signs = std::ranges::any_of(
       result.ratios, [&](const Rational& r) { return abs(seen(r) - 1) >= experiment.clip; });

@@ -9,6 +9,7 @@
 #include "rloracle/core/progress.hpp"
 #include "rloracle/rollouts/advantage_lattice.hpp"
 #include "rloracle/rules/rollouts.hpp"
+#include "rloracle/rules/tabular_learner.hpp"
 
 namespace rloracle {
 namespace {
@@ -189,7 +190,8 @@ class StepMeanSolver {
     for (std::size_t k = 0; k < at_end.size(); k += 2) at_end[k] = unit_;
     EnclosureVector later(at_end);
     // No advantage looks past the end of its episode.
-    const bool is_cut = experiment_.time_limit && !experiment_.variation.learns_from_reset_step &&
+    const bool is_cut = experiment_.time_limit &&
+                        !experiment_.variation.has(fault::autoreset_dummy_step) &&
                         !reads_later_episodes(experiment_.variation);
     const std::size_t count = is_cut ? std::min(experiment_.lookahead, *experiment_.time_limit + 1)
                                      : experiment_.lookahead;

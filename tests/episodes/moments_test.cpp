@@ -112,7 +112,7 @@ BOOST_AUTO_TEST_CASE(on_a_cyclic_model_an_exact_critic_is_unbiased_and_a_wrong_o
   }
   e.table[1] += 1;
   BOOST_CHECK(exact_moments(EpisodeRule::actor_critic, e).mean != gradient);
-  e.variation.uses_whole_return = true;
+  e.variation = {fault::whole_episode_return};
   BOOST_CHECK(exact_moments(EpisodeRule::reinforce, e).mean == gradient);
 }
 

@@ -45,11 +45,13 @@ std::vector<Mutant> mutants_of(const Estimator& estimator) {
     Experiment declared = probe_experiment(estimator);
     if (fault->name == "one-sample-batch") declared.group_size = 1;
     for (const Experiment& run : with_fault(declared, *fault)) {
-      if (estimator.name == "group-mean" && run.variation.baseline_includes_own_return) continue;
+      if (estimator.name == "group-mean" &&
+          run.variation.has(fault::data_dependent_scaling["own-return"]))
+        continue;
       const Rational gap = abs(run.discount - declared.discount);
       // A lone advantage of 0 also comes of a baseline that includes the episode's own return.
       const bool has_twin = estimator.name == "leave-one-out" &&
-                            run.variation.lone_sample == LoneSample::as_other_baseline;
+                            run.variation.has(fault::one_sample_batch["other-baseline"]);
       mutants.push_back(
           {fault, declared, run, gap == 0 || gap > fraction(1, 20), has_twin ? nullptr : fault});
     }

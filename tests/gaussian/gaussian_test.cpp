@@ -74,7 +74,7 @@ BOOST_AUTO_TEST_CASE(a_suspect_check_needs_no_model) {
     return check.report();
   };
   BOOST_TEST((judge({}).verdict == Verdict::pass));
-  const MeanReport faulty = judge({.differentiates_action = true});
+  const MeanReport faulty = judge(mutant_named(task, {}, "action-not-detached").rule);
   BOOST_REQUIRE(faulty.cause != nullptr);
   BOOST_TEST(faulty.cause->name == "action-not-detached");
 }

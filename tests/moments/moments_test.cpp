@@ -5,6 +5,7 @@
 #include "rloracle/cases/catalogue.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/number_text.hpp"
+#include "rloracle/rules/episode_rules.hpp"
 #include "support/experiments.hpp"
 #include "support/random_models.hpp"
 
@@ -44,7 +45,7 @@ void list_td0_runs(const Experiment& e, Index state, std::size_t steps, const Ra
   if (steps == 0) return tally.add(chance, table);
   for (const Index pair : e.mdp->pairs(state)) {
     for (const Outcome& o : e.mdp->outcomes(pair)) {
-      const bool reads = !o.terminated || e.variation.ignores_termination;
+      const bool reads = !o.terminated || e.variation.has(fault::terminal_bootstrapped);
       const Rational target = e.mdp->reward(o) + (reads ? e.discount : 0) * table[o.next_state];
       std::vector<Rational> next = table;
       next[state] += e.step_size * (target - table[state]);
@@ -66,7 +67,7 @@ std::vector<Rational> reinforce_row(const Experiment& e, const Path& path) {
     later = path[t].second + e.discount * later;
     const Index state = e.mdp->state_of(path[t].first);
     const Rational weight =
-        power(e.discount, e.variation.drops_step_discount ? 0 : static_cast<long>(t));
+        power(e.discount, e.variation.has(fault::gamma_t_dropped) ? 0 : static_cast<long>(t));
     for (const Index pair : e.mdp->pairs(state)) {
       row[pair] +=
           weight * (later - e.table[state]) * ((pair == path[t].first ? 1 : 0) - e.policy[pair]);
@@ -155,7 +156,7 @@ BOOST_AUTO_TEST_CASE(td0_moments_agree_with_a_list_of_every_run) {
     e.table = {draws.between(-4, 4), draws.between(-4, 4), fraction(1, 3)};
     e.step_size = fraction(draws.between(1, 3), 3);
     e.steps = 3;
-    e.variation.ignores_termination = draws.percent(30);
+    if (draws.percent(30)) e.variation.add(fault::terminal_bootstrapped);
     Tally tally;
     for (Index state = 0; state < 3; ++state)
       list_td0_runs(e, state, 3, (*e.start)[state], e.table, tally);
@@ -182,7 +183,7 @@ BOOST_AUTO_TEST_CASE(reinforce_moments_agree_with_a_list_of_every_episode) {
     Experiment e{&mdp, testing::random_policy(draws, mdp), fraction(draws.between(0, 4), 4),
                  draws.distribution(4)};
     e.table = {draws.between(-2, 2), draws.between(-2, 2), draws.between(-2, 2), 0};
-    e.variation.drops_step_discount = draws.percent(50);
+    if (draws.percent(50)) e.variation.add(fault::gamma_t_dropped);
     Tally tally;
     Path path;
     for (Index state = 0; state < 4; ++state)

@@ -5,6 +5,7 @@
 
 #include "rloracle/core/errors.hpp"
 #include "rloracle/moments/moments.hpp"
+#include "rloracle/rules/tabular_learner.hpp"
 #include "support/random_models.hpp"
 
 using namespace rloracle;
@@ -91,23 +92,25 @@ Row plain_learner(const Experiment& e, Bootstrap bootstrap, EveryRun& runs) {
   bool was_terminated = false;
   bool resetting = false;
   for (std::size_t t = 0; t < e.steps; ++t) {
-    if (!sarsa || v.redraws_next_action) now.second = runs.draw(policy(now.first));
+    if (!sarsa || v.has(fault::sarsa_next_action_redrawn))
+      now.second = runs.draw(policy(now.first));
     const Outcome o = resetting ? Outcome{runs.draw(*e.start)}
                                 : draw_outcome(*e.mdp, 2 * now.first + now.second, runs);
     const Rational reward = resetting ? 0 : e.mdp->reward(o);
     const bool cut = !resetting && ++age == e.time_limit && !o.terminated;
     const auto next = ahead(o.next_state);
-    resetting = (cut || o.terminated) && v.learns_from_reset_step;
+    resetting = (cut || o.terminated) && v.has(fault::autoreset_dummy_step);
     const auto resumed = (cut || o.terminated) && !resetting ? ahead(runs.draw(*e.start)) : next;
-    auto read = cut && v.at_time_limit == AtTimeLimit::reset_state ? resumed : next;
-    if (cut && v.at_time_limit == AtTimeLimit::current_state) read = now;
+    auto read = cut && v.has(fault::bootstrap_from_reset_observation) ? resumed : next;
+    if (cut && v.has(fault::bootstrap_from_current_state["time-limit"])) read = now;
     const auto [s, a] = read;
     Rational value = by_state ? q[s]
                      : sarsa  ? q[2 * s + a]
                               : policy(s)[0] * q[2 * s] + policy(s)[1] * q[2 * s + 1];
-    if ((v.uses_previous_termination ? was_terminated : o.terminated) && !v.ignores_termination)
+    if ((v.has(fault::done_flag_off_by_one) ? was_terminated : o.terminated) &&
+        !v.has(fault::terminal_bootstrapped))
       value = 0;
-    if (cut && v.at_time_limit == AtTimeLimit::nowhere) value = 0;
+    if (cut && v.has(fault::truncation_as_termination)) value = 0;
     Rational& entry = q[by_state ? now.first : 2 * now.first + now.second];
     entry += e.step_size * (reward + e.discount * value - entry);
     was_terminated = o.terminated;
@@ -118,14 +121,15 @@ Row plain_learner(const Experiment& e, Bootstrap bootstrap, EveryRun& runs) {
   return q;
 }
 
-const std::vector<Variation> boundary_variations = {{},
-                                                    {.ignores_termination = true},
-                                                    {.uses_previous_termination = true},
-                                                    {.at_time_limit = AtTimeLimit::nowhere},
-                                                    {.at_time_limit = AtTimeLimit::reset_state},
-                                                    {.at_time_limit = AtTimeLimit::current_state},
-                                                    {.learns_from_reset_step = true},
-                                                    {.redraws_next_action = true}};
+const std::vector<Variation> boundary_variations = {
+    {},
+    {fault::terminal_bootstrapped},
+    {fault::done_flag_off_by_one},
+    {fault::truncation_as_termination},
+    {fault::bootstrap_from_reset_observation},
+    {fault::bootstrap_from_current_state["time-limit"]},
+    {fault::autoreset_dummy_step},
+    {fault::sarsa_next_action_redrawn}};
 
 }  // namespace
 
@@ -178,19 +182,18 @@ BOOST_AUTO_TEST_CASE(frozen_errors_have_their_worked_moments) {
            std::vector<Enclosure>{first, cut};
   };
   BOOST_CHECK(has_means({}, Bootstrap::best_action, 4, 5));
-  BOOST_CHECK(has_means({.at_time_limit = AtTimeLimit::nowhere}, Bootstrap::best_action, 4, 2));
-  BOOST_CHECK(has_means({.at_time_limit = AtTimeLimit::current_state}, Bootstrap::next_action,
+  BOOST_CHECK(has_means({fault::truncation_as_termination}, Bootstrap::best_action, 4, 2));
+  BOOST_CHECK(has_means({fault::bootstrap_from_current_state["time-limit"]}, Bootstrap::next_action,
                         fraction(7, 2), fraction(3, 2)));
-  BOOST_CHECK(has_means({.at_time_limit = AtTimeLimit::reset_state}, Bootstrap::next_action,
+  BOOST_CHECK(has_means({fault::bootstrap_from_reset_observation}, Bootstrap::next_action,
                         fraction(7, 2), fraction(15, 8)));
-  BOOST_CHECK(
-      has_means({.explores_among_others_only = true}, Bootstrap::epsilon_greedy_mean, 3, 4));
+  BOOST_CHECK(has_means({fault::epsilon_excludes_greedy}, Bootstrap::epsilon_greedy_mean, 3, 4));
   BOOST_CHECK(has_means({}, Bootstrap::epsilon_greedy_mean, fraction(7, 2), fraction(9, 2)));
   BOOST_CHECK(td_error_moments(e, Bootstrap::next_action).variance[0] == fraction(3, 4));
   BOOST_CHECK(td_error_moments(e, Bootstrap::epsilon_greedy_mean).variance[0] == Rational(0));
 
   e.table.insert(e.table.end(), {0, 0, 10, 4});
-  BOOST_CHECK(has_means({.selects_with_evaluating_table = true}, Bootstrap::best_action, 6, 7));
+  BOOST_CHECK(has_means({fault::double_q_collapsed}, Bootstrap::best_action, 6, 7));
   BOOST_CHECK(has_means({}, Bootstrap::best_action, 3, 4));
   e.table[2] = 6;
   BOOST_CHECK_THROW((void)td_error_moments(e, Bootstrap::best_action, true), DomainError);

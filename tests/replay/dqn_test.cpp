@@ -17,6 +17,6 @@ BOOST_AUTO_TEST_CASE(the_huber_loss_gives_up_the_jackpot) {
   // A limit of 3 cuts the share (3/4) / (1/2 + 3/4) = 3/5 of the visits to the table, so under the
   // squared loss v = 1 + (2/5) (4/5) v there.
   Experiment experiment = experiment_of(model, TableUse::none, {.time_limit = 3});
-  experiment.variation.at_time_limit = AtTimeLimit::nowhere;
+  experiment.variation = {fault::truncation_as_termination};
   BOOST_TEST((dqn_fixed_range(experiment).least[3] == fraction(25, 17)));
 }

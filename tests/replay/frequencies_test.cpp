@@ -163,11 +163,11 @@ BOOST_AUTO_TEST_CASE(faulty_fixed_points_match_their_equations) {
     return to_double(fixed_range(experiment, {}).least[1].lower);
   };
   BOOST_CHECK_CLOSE(value_under({}), 8.0 / 5, 1e-8);  // v = 1 + 3v/8
-  BOOST_CHECK_CLOSE(value_under({.ignores_termination = true}), 16.0 / 5,
+  BOOST_CHECK_CLOSE(value_under({fault::terminal_bootstrapped}), 16.0 / 5,
                     1e-8);  // v = 1 + 3v/8 + 1
-  BOOST_CHECK_CLOSE(value_under({.at_time_limit = AtTimeLimit::nowhere}), 1.0, 1e-8);
+  BOOST_CHECK_CLOSE(value_under({fault::truncation_as_termination}), 1.0, 1e-8);
   // v = 1 + (3/8) (2 + v/2)
-  BOOST_CHECK_CLOSE(value_under({.at_time_limit = AtTimeLimit::reset_state}), 28.0 / 13, 1e-8);
+  BOOST_CHECK_CLOSE(value_under({fault::bootstrap_from_reset_observation}), 28.0 / 13, 1e-8);
 }
 
 BOOST_AUTO_TEST_CASE(real_runs_gather_at_the_fixed_point_of_their_fault) {

@@ -97,7 +97,7 @@ BOOST_AUTO_TEST_CASE(unknown_faults_fail_and_stay_unnamed) {
     Experiment hasty = right;
     hasty.step_size *= fraction(11, 10);
     Experiment doubly = right;
-    doubly.variation = {.ignores_termination = true, .at_time_limit = AtTimeLimit::reset_state};
+    doubly.variation = {fault::terminal_bootstrapped, fault::bootstrap_from_reset_observation};
     for (const auto& [trial, tally] :
          {std::pair("step size", judge_runs(learner, right, hasty, seeds)),
           std::pair("two faults", judge_runs(learner, right, doubly, seeds)),

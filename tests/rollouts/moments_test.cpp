@@ -33,7 +33,7 @@ BOOST_AUTO_TEST_CASE(samples_moments_and_fractions_agree_under_every_fault) {
       sample_rows(ppo.sampler(form), mdp.pair_count(), 20'000, ++seed,
                   [&](std::span<const double> block) { test.add(block); });
       BOOST_TEST((test.result().verdict != Verdict::fail), fault->name);
-      if (form.variation.pairs_samples_crosswise) continue;
+      if (form.variation.has(fault::samples_cross_paired)) continue;
       const PpoUpdate truth = ppo_update(form);
       for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
         BOOST_TEST(moments.mean[pair].overlaps(truth.gradient[pair].value()), fault->name);

@@ -11,10 +11,10 @@ BOOST_AUTO_TEST_CASE(only_termination_drops_the_bootstrap) {
   Step<Rational> step{.value = 2, .reward = 1, .next_value = 3, .truncated = true};
   BOOST_TEST(td_error(step, discount) == fraction(17, 10));  // 1 + 2.7 - 2
   BOOST_TEST(td_update(step, discount, fraction(1, 2)) == fraction(57, 20));
-  BOOST_TEST(td_error(step, discount, {.at_time_limit = AtTimeLimit::nowhere}) == -1);
+  BOOST_TEST(td_error(step, discount, {fault::truncation_as_termination}) == -1);
   step.terminated = true;
   BOOST_TEST(td_error(step, discount) == -1);
-  BOOST_TEST(td_error(step, discount, {.ignores_termination = true}) == fraction(17, 10));
+  BOOST_TEST(td_error(step, discount, {fault::terminal_bootstrapped}) == fraction(17, 10));
 }
 
 BOOST_AUTO_TEST_CASE(an_endless_episode_is_refused_only_if_it_keeps_paying) {

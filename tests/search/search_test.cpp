@@ -30,13 +30,13 @@ BOOST_AUTO_TEST_CASE(a_backup_follows_the_player_and_not_the_depth) {
 BOOST_AUTO_TEST_CASE(every_fault_of_a_whole_search_is_named) {
   const auto [policy, values] = train_by_self_play(2000, 2);
   const Guide guide(policy, values);
-  const SearchSettings declared{.variation = {.ties = TieRule::prior}};
-  for (const SearchForm& form : search_forms()) {
-    if ((form.places & SearchForm::alternating_game) == 0 || form.fault == "puct-ties") continue;
+  const SearchSettings declared{.variation = {fault::puct_ties["prior"]}};
+  for (const FaultForm form : forms_of(search_faults(), place::game)) {
+    if (form.is(fault::puct_ties)) continue;
     SearchSettings settings = declared;
-    form.vary(settings.variation);
+    settings.variation.add(form);
     // The growing constant takes many simulations to show.
-    const bool is_slight = settings.variation.constant_grows;
+    const bool is_slight = settings.variation.has(fault::puct_growing_constant);
     std::vector<VisitCounts> visits(positions().size());
     for (Index root = 0; root < visits.size(); root += is_slight ? 400 : 30) {
       if (positions()[root].finished()) continue;
@@ -45,8 +45,7 @@ BOOST_AUTO_TEST_CASE(every_fault_of_a_whole_search_is_named) {
       visits[root] = search.visits();
     }
     const SearchReport report = check_search(guide, visits, declared);
-    BOOST_TEST((report.cause != nullptr && report.cause->name == form.fault),
-               form_name(form) + ": " + report_text(report));
+    BOOST_TEST((report.cause == form.fault), form.name() + ": " + report_text(report));
   }
 }
 

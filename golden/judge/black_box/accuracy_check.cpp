@@ -138,7 +138,8 @@ void weigh_fault(const Fault& fault, const Experiment& experiment, const Learnin
     const double gap = tables.gap(*point, truth);
     if (gap <= 1e-9 * to_double(input_size(experiment))) {
       // Runs that are not far from the truth leave such a form open.
-      stays_open = stays_open || (fault.vary != nullptr && report.verdict != Verdict::fail);
+      stays_open =
+          stays_open || (&fault != &fault::wrong_discount && report.verdict != Verdict::fail);
       continue;
     }
     moves = true;

@@ -7,6 +7,7 @@
 #include "rloracle/core/mdp_builder.hpp"
 #include "rloracle/huber/huber_backup.hpp"
 #include "rloracle/judge/estimators/estimators.hpp"
+#include "rloracle/rules/minibatch_learner.hpp"
 #include "rloracle/solve/solve.hpp"
 #include "rloracle/values/reachable_pairs.hpp"
 
@@ -69,32 +70,30 @@ std::vector<Rational> truncated_shares(const Experiment& experiment, const Polic
   return cut;
 }
 
-bool mistakes_time_limit(const Experiment& experiment) {
-  return experiment.time_limit && experiment.variation.at_time_limit != AtTimeLimit::next_state;
+/// Without what changes only the way to a fixed point.
+Variation lasting_part(const Variation& variation) {
+  return variation.without(fault::target_copy_wrong["online"], fault::double_q_collapsed,
+                           fault::summed_loss, fault::half_squared_error, fault::smooth_l1);
 }
 
-/// Without what changes only the way to a fixed point.
-Variation lasting_part(Variation variation) {
-  if (variation.target_copy == TargetCopy::online) variation.target_copy = TargetCopy::lagged;
-  variation.selects_with_evaluating_table = false;
-  variation.sums_loss = false;
-  variation.halves_squared_loss = false;
-  variation.divides_huber_loss_by_delta = false;
-  return variation;
+Variation apart_from_time_limit(const Variation& variation) {
+  return variation.without(fault::truncation_as_termination,
+                           fault::bootstrap_from_reset_observation,
+                           fault::bootstrap_from_current_state["time-limit"]);
 }
 
 /// The model whose true values are those that the varied targets lead to.
 Mdp model_as_learnt(const Experiment& experiment, const LearningGoal& goal, const Policy& acting,
                     bool exactly) {
   const Mdp& mdp = *experiment.mdp;
-  const AtTimeLimit at_limit = experiment.variation.at_time_limit;
-  const bool cuts = mistakes_time_limit(experiment);
-  const bool reads_initial = experiment.variation.target_copy == TargetCopy::never_refreshed;
+  const Variation& variation = experiment.variation;
+  const bool cuts = experiment.time_limit && mistakes_time_limit(variation);
+  const bool reads_initial = variation.has(fault::target_copy_wrong["never-refreshed"]);
   const std::vector<Rational> cut = cuts ? truncated_shares(experiment, acting, exactly)
                                          : std::vector<Rational>(mdp.state_count());
   const StateDistribution restart = cuts ? restart_distribution(experiment) : StateDistribution{};
   const std::vector<Index> starts = support(restart);
-  if (at_limit == AtTimeLimit::reset_state &&
+  if (variation.has(fault::bootstrap_from_reset_observation) &&
       starts.size() * mdp.outcome_count() > most_varied_outcomes) {
     throw LimitError("there are too many start states to find this fixed point");
   }
@@ -112,7 +111,7 @@ Mdp model_as_learnt(const Experiment& experiment, const LearningGoal& goal, cons
                 experiment.entry(state), true);
   };
   for (Index state = 0; state < mdp.state_count(); ++state) {
-    if (!experiment.variation.maximises_over_all_actions || mdp.is_terminal(state)) continue;
+    if (!variation.has(fault::max_over_illegal_actions) || mdp.is_terminal(state)) continue;
     for (Index action = 0; action < mdp.actions().size(); ++action) {
       if (!mdp.find_pair(state, action)) add_unlearnt(state, action);
     }
@@ -132,15 +131,15 @@ Mdp model_as_learnt(const Experiment& experiment, const LearningGoal& goal, cons
                     Rational(mdp.reward(outcome) + bonus), !reads || is_fixed);
       };
       if (outcome.terminated) {
-        add(outcome.next_state, 1, experiment.variation.ignores_termination);
+        add(outcome.next_state, 1, variation.has(fault::terminal_bootstrapped));
         continue;
       }
       add(outcome.next_state, 1 - cut[state], true);
       if (cut[state] == 0) continue;
-      if (at_limit == AtTimeLimit::reset_state) {
+      if (variation.has(fault::bootstrap_from_reset_observation)) {
         for (const Index start : starts) add(start, cut[state] * restart[start], true);
       } else {
-        add(state, cut[state], at_limit != AtTimeLimit::nowhere);
+        add(state, cut[state], !variation.has(fault::truncation_as_termination));
       }
     }
   }
@@ -173,15 +172,14 @@ FixedRange range_while_acting(const Experiment& experiment, const LearningGoal& 
         "computed; replay catches it");
   }
   Variation lasting = lasting_part(experiment.variation);
-  if (!experiment.time_limit) lasting.at_time_limit = AtTimeLimit::next_state;
-  if (lasting == Variation{} &&
-      std::ranges::all_of(updated_pairs(experiment, goal), std::identity())) {
+  if (!experiment.time_limit) lasting = apart_from_time_limit(lasting);
+  if (lasting.empty() && std::ranges::all_of(updated_pairs(experiment, goal), std::identity())) {
     return solve_as_learnt(mdp, experiment, goal, digits, proves);
   }
   // A rounded share could close or open an interval of the Huber loss.
   const bool exactly = proves || experiment.minibatches.huber_delta;
   const bool reads_formulas =
-      !mdp.is_exact() || (mistakes_time_limit(experiment) &&
+      !mdp.is_exact() || (experiment.time_limit && mistakes_time_limit(experiment.variation) &&
                           !(acting.pool().is_exact() && experiment.required_start().is_exact()));
   if (exactly && reads_formulas) {
     throw InputError("this fixed point needs inputs without formulas; write fractions");
@@ -212,12 +210,11 @@ std::vector<bool> updated_pairs(const Experiment& experiment, const LearningGoal
                          experiment.time_limit);
 }
 
-bool has_known_fixed_point(Variation variation) {
-  variation.ignores_termination = false;
-  variation.at_time_limit = AtTimeLimit::next_state;
-  variation.maximises_over_all_actions = false;
-  variation.target_copy = TargetCopy::lagged;
-  return lasting_part(variation) == Variation{};
+bool has_known_fixed_point(const Variation& variation) {
+  return apart_from_time_limit(lasting_part(variation))
+      .without(fault::terminal_bootstrapped, fault::max_over_illegal_actions,
+               fault::target_copy_wrong)
+      .empty();
 }
 
 FixedRange fixed_range(const Experiment& experiment, const LearningGoal& goal) {
@@ -228,8 +225,8 @@ FixedRange fixed_range(const Experiment& experiment, const LearningGoal& goal) {
   }
   const Rational size = input_size(experiment);
   const long digits = 12 + (size == 0 ? 0 : std::max(0L, -magnitude_bits(size) / 3));
-  const bool follows_result =
-      goal.optimal && !experiment.behaviour && mistakes_time_limit(experiment);
+  const bool follows_result = goal.optimal && !experiment.behaviour && experiment.time_limit &&
+                              mistakes_time_limit(experiment.variation);
   Policy acting = acting_policy(experiment, goal);
   std::vector<Index> chosen;
   for (int round = 0; round < most_greedy_rounds; ++round) {

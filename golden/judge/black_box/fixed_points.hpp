@@ -23,7 +23,7 @@ struct LearningGoal {
                                               const LearningGoal& goal);
 
 /// Whether the functions below know how this variation moves the result.
-[[nodiscard]] bool has_known_fixed_point(Variation variation);
+[[nodiscard]] bool has_known_fixed_point(const Variation& variation);
 
 /// The fixed points under the experiment's discount, loss and variation, to about ten digits. A
 /// fault turns the task into another model, which is solved. Entries that are never updated keep

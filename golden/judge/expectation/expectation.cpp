@@ -110,7 +110,7 @@ std::vector<double> ExpectationCheck::estimates_in(const Experiment& run) const 
   Experiment in_columns = run;
   in_columns.columns = experiment_.columns;
   EpisodeEstimate<Scalar> estimate(rule_, in_columns);
-  const bool crosses = run.variation.returns_run_past != RunsPast::no_end;
+  const bool crosses = run.variation.has(fault::return_crosses_episode);
   const std::size_t ahead = crosses ? batch_lookahead : reads_later_episodes(run.variation) ? 1 : 0;
   std::vector<double> values;
   std::vector<Episode<Scalar>> group;
@@ -171,7 +171,7 @@ std::vector<double> ExpectationCheck::arithmetic_bounds(std::span<const double> 
       steps += static_cast<double>(episodes()[i].steps.size());
       size += sizes[i];
     }
-    if (experiment_.variation.advantage_scale == AdvantageScale::group_deviation) {
+    if (experiment_.variation.has(fault::data_dependent_scaling["deviation"])) {
       size *= deviation_gain(list_.members(rows_[row]), return_of);
     }
     const double terms =

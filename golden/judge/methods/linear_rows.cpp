@@ -57,7 +57,7 @@ class TraceRecursion {
   [[nodiscard]] std::vector<TraceMoments> totals(const Experiment& form, bool absolute) const {
     const LinearTdRule rule(form);
     const Pass pass{rule, values(absolute), absolute,
-                    form.variation.at_time_limit == AtTimeLimit::reset_state};
+                    form.variation.has(fault::bootstrap_from_reset_observation)};
     Layer now = empty_layer();
     for (const auto& [state, chance] : starts_) now.chances[node(0, state)] = chance;
     for (std::size_t t = 0; t < form.steps; ++t) now = advanced(now, pass);

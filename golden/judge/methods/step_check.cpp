@@ -4,22 +4,23 @@
 #include <cmath>
 #include <numeric>
 
-#include "rloracle/judge/rows/suspect_check.hpp"
+#include "rloracle/rules/distributions.hpp"
 #include "rloracle/statistics/printed_digits.hpp"
+
+namespace rloracle::fault {
+constexpr Fault trpo_step_not_checked{
+    .name = "trpo-step-not-checked",
+    .remedy = "Take the step that the line search accepts, and none if it accepts none."};
+constexpr Fault trpo_step_length_wrong{
+    .name = "trpo-step-length-wrong",
+    .remedy = "Scale the direction x by sqrt(2 kl_limit / (x' F x)), with the 2."};
+constexpr Fault fisher_not_inverted{
+    .name = "fisher-not-inverted",
+    .remedy = "Search along the solution x of F x = gradient, not along the gradient."};
+}  // namespace rloracle::fault
 
 namespace rloracle {
 namespace {
-
-constexpr Fault step_not_checked =
-    method_fault("trpo-step-not-checked",
-                 "Take the step that the line search accepts, and none if it accepts none.");
-constexpr Fault step_length_wrong = method_fault(
-    "trpo-step-length-wrong", "Scale the direction x by sqrt(2 kl_limit / (x' F x)), with the 2.");
-constexpr Fault fisher_not_inverted =
-    method_fault("fisher-not-inverted",
-                 "Search along the solution x of F x = gradient, not along the gradient.");
-constexpr Fault reversed_step_kl =
-    method_fault("kl-reversed", "Limit KL(old || new): take the mean under the old policy.", true);
 
 constexpr long step_bits = 96;
 /// How far float32 may move a probability, or a mean KL divergence.
@@ -92,14 +93,15 @@ class StepOutcomes {
     return shortfall_of_iterations(natural_, settings_.damping) <= tolerance / 20;
   }
 
-  [[nodiscard]] std::vector<Probabilities> of(const Fault* fault) const {
+  [[nodiscard]] std::vector<Probabilities> of(const Variation& variation) const {
     TrustSettings settings = settings_;
-    if (fault == &reversed_step_kl) settings.reversed_kl = !settings.reversed_kl;
-    if (fault == &step_length_wrong) settings.kl_limit /= 2;
-    const SearchLine line(surrogate_, scores_,
-                          fault == &fisher_not_inverted ? natural_.gradient : natural_.direction,
-                          settings);
-    if (fault != &step_not_checked) return searched(line, 0);
+    if (variation.has(fault::kl_reversed)) settings.reversed_kl = !settings.reversed_kl;
+    if (variation.has(fault::trpo_step_length_wrong)) settings.kl_limit /= 2;
+    const SearchLine line(
+        surrogate_, scores_,
+        variation.has(fault::fisher_not_inverted) ? natural_.gradient : natural_.direction,
+        settings);
+    if (!variation.has(fault::trpo_step_not_checked)) return searched(line, 0);
     std::vector<Probabilities> outcomes = {doubles_of(line.at(1, step_bits))};
     const Rational last = power(settings.shrink, static_cast<long>(settings.tries) - 1);
     outcomes.push_back(searched(line, last).front());
@@ -204,13 +206,9 @@ class StepGauge {
 
 }  // namespace
 
-std::vector<const Fault*> step_faults() {
-  return {&step_not_checked, &step_length_wrong, &fisher_not_inverted, &reversed_step_kl};
-}
-
 std::vector<double> reference_step(const Surrogate& surrogate, const LogitFeatures& features,
-                                   const TrustSettings& settings, const Fault* fault) {
-  return StepOutcomes(surrogate, features, settings).of(fault).front();
+                                   const TrustSettings& settings, const Variation& variation) {
+  return StepOutcomes(surrogate, features, settings).of(variation).front();
 }
 
 StepReport check_step(const Surrogate& surrogate, const LogitFeatures& features,
@@ -218,7 +216,7 @@ StepReport check_step(const Surrogate& surrogate, const LogitFeatures& features,
                       double tolerance) {
   const StepOutcomes outcomes(surrogate, features, settings);
   const StepGauge gauge(surrogate, probabilities, tolerance);
-  const std::vector<Probabilities> right = outcomes.of(nullptr);
+  const std::vector<Probabilities> right = outcomes.of({});
   const Probabilities& nearest = *std::ranges::min_element(right, {}, [&](const auto& outcome) {
     return gauge.distance(probabilities, outcome) - gauge.allowed(outcome);
   });
@@ -234,7 +232,7 @@ StepReport check_step(const Surrogate& surrogate, const LogitFeatures& features,
       column_entry(*surrogate.mdp, Shape::by_pair, worst, nearest[worst], probabilities[worst]);
 
   for (const Fault* fault : step_faults()) {
-    const std::vector<Probabilities> faulty = outcomes.of(fault);
+    const std::vector<Probabilities> faulty = outcomes.of({*fault});
     const auto is_right = [&](const Probabilities& x) { return gauge.matches(x, right); };
     (std::ranges::all_of(faulty, is_right)  ? report.without_effect
      : gauge.matches(probabilities, faulty) ? report.not_excluded
@@ -276,6 +274,11 @@ std::string report_json(const StepReport& report, const Mdp& mdp) {
   json.member("distance", report.distance).member("allowed", report.allowed);
   json.member("kl", report.kl).member("gain", report.gain).end_object();
   return sink.text();
+}
+
+Faults step_faults() {
+  return {&fault::trpo_step_not_checked, &fault::trpo_step_length_wrong,
+          &fault::fisher_not_inverted, &fault::kl_reversed};
 }
 
 }  // namespace rloracle

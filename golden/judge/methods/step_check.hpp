@@ -15,7 +15,7 @@ inline constexpr double usual_step_tolerance = 0.02;
 [[nodiscard]] std::vector<double> reference_step(const Surrogate& surrogate,
                                                  const LogitFeatures& features,
                                                  const TrustSettings& settings,
-                                                 const Fault* fault = nullptr);
+                                                 const Variation& variation = {});
 
 struct StepReport : Judgement {
   /// Σ weight(s) Σ |difference of probabilities| from the right policy, and the most allowed.

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "rloracle/judge/replay/replay.hpp"
-#include "rloracle/rules/learner_setup.hpp"
+#include "rloracle/rules/minibatch_learner.hpp"
 
 namespace rloracle {
 
@@ -58,20 +58,19 @@ class Exposure {
     if (fault.convention) {
       // One that is declared, or changes nothing, is not looked for in its other forms.
       Variation form = variation_;
-      fault.vary(form);
+      form.add(fault);
       if (!can_show(form)) return false;
     }
     return has(fault.needs) && (fault.parts & idle_) == 0;
   }
   /// Whether this form of a fault departs from the declared rules in a way that could show.
   [[nodiscard]] bool can_show(Variation form) const {
-    for (RunsPast* past : {&form.returns_run_past, &form.traces_run_past}) {
-      if (*past == RunsPast::truncation && !has(trait::time_limit)) *past = RunsPast::no_end;
+    if (!has(trait::time_limit)) {
+      form = form.without(fault::return_crosses_episode["truncation"],
+                          fault::trace_not_reset["truncation"]);
     }
-    if (one_step_windows_) form.returns_run_past = RunsPast::no_end;
-    if (copy_is_current_ && form.target_copy == TargetCopy::online) {
-      form.target_copy = variation_.target_copy;
-    }
+    if (one_step_windows_) form = form.without(fault::return_crosses_episode);
+    if (copy_is_current_) form = form.without(fault::target_copy_wrong["online"]);
     return form != variation_ && !only_restates_scale(form);
   }
 
@@ -80,12 +79,11 @@ class Exposure {
 
   /// Whether the form differs only in how the loss is scaled, and comes to the same scale.
   [[nodiscard]] bool only_restates_scale(const Variation& form) const {
-    Variation same = form;
-    same.sums_loss = variation_.sums_loss;
-    same.halves_squared_loss = variation_.halves_squared_loss;
-    same.divides_huber_loss_by_delta = variation_.divides_huber_loss_by_delta;
-    if (same != variation_) return false;
-    return setup_.loss_scale(form) == setup_.loss_scale(variation_);
+    const auto unscaled = [](const Variation& variation) {
+      return variation.without(fault::summed_loss, fault::half_squared_error, fault::smooth_l1);
+    };
+    return unscaled(form) == unscaled(variation_) &&
+           loss_scale(setup_, form) == loss_scale(setup_, variation_);
   }
 
   /// Whether an unavailable action has an entry, and not one so low that it is clearly a mask.

@@ -56,24 +56,25 @@ FaultReplay replay_fault(const Fault& fault, const Experiment& experiment, Learn
     // A reset to an unknown state widens the bounds for another reason.
     const bool is_unstable = right.agrees() && !(faulty.widest <= right.scale) &&
                              setup.learner.takes_minibatches() &&
-                             setup.variation.at_time_limit != AtTimeLimit::reset_state;
+                             !setup.variation.has(fault::bootstrap_from_reset_observation);
     if (!faulty.agrees() || is_unstable || result.confirmed) return faulty.timing;
     result = {true, true, faulty.widest <= largest_difference(faulty.expected, right.expected) / 4,
               setup.discount};
     return faulty.timing;
   };
   for (const Experiment& form : with_fault(experiment, fault)) {
-    if (fault.vary != nullptr && !exposure.can_show(form.variation)) continue;
+    if (&fault != &fault::wrong_discount && !exposure.can_show(form.variation)) continue;
     result.can_show = true;
     setup.variation = form.variation;
     setup.discount = to_double(form.discount);
-    if (fault.parts == part::next_action && std::ranges::none_of(replayer.steps(), shows_redraw)) {
+    if (&fault == &fault::sarsa_next_action_redrawn &&
+        std::ranges::none_of(replayer.steps(), shows_redraw)) {
       result.agrees = redraw_stays_open(replayer.steps(), right);
     } else {
       attempt();
     }
   }
-  if (fault.vary == nullptr && !right.agrees() && !result.confirmed) {
+  if (&fault == &fault::wrong_discount && !right.agrees() && !result.confirmed) {
     setup.discount = to_double(experiment.discount);
     // A better discount may show that DQN's copy was refreshed at other moments.
     const int rounds = setup.learner.takes_minibatches() ? 3 : 1;
@@ -167,11 +168,8 @@ std::vector<Index> possible_starts(const Experiment& experiment) {
 }
 
 /// What would let the log exclude the fault.
-std::string need_to_exclude(const Fault& fault, const Experiment& experiment,
-                            const LearnerSetup& setup) {
-  const bool reads_reset =
-      with_fault(experiment, fault)[0].variation.at_time_limit == AtTimeLimit::reset_state;
-  if (reads_reset && setup.reset_states.size() > 1) {
+std::string need_to_exclude(const Fault& fault, const LearnerSetup& setup) {
+  if (&fault == &fault::bootstrap_from_reset_observation && setup.reset_states.size() > 1) {
     return "episodes that all begin in one state, given as --start, and a truncated step into "
            "another";
   }
@@ -252,7 +250,7 @@ ReplayReport replay(const Experiment& experiment, const Learner& learner,
       report.needs = {need_for_narrow_bounds(learner, replayer.steps())};
     } else {
       for (const Fault* fault : report.not_excluded) {
-        report.needs.push_back(need_to_exclude(*fault, experiment, setup));
+        report.needs.push_back(need_to_exclude(*fault, setup));
       }
     }
     report.verdict = report.needs.empty() ? Verdict::pass : Verdict::inconclusive;

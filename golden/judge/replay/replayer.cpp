@@ -87,7 +87,7 @@ Comparison Replayer::run(const LearnerSetup& setup, Branches& branches, Doubt do
     bounds.push_back(error + 2 * roundoff * size);
   }
   const bool spread = (setup.learner.parts() & (part::trace | part::score)) != 0 ||
-                      setup.variation.differentiates_target;
+                      setup.variation.has(fault::target_not_detached);
   const BoundedTable table = after_steps(setup, steps_, std::move(values), std::move(bounds),
                                          {roundoff, input_.log.reward_error(), spread}, branches);
 

@@ -6,6 +6,7 @@
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/parallel.hpp"
 #include "rloracle/judge/rows/discount_fit.hpp"
+#include "rloracle/rules/episode_rules.hpp"
 
 namespace rloracle {
 namespace {
@@ -38,14 +39,6 @@ bool shifts_in_several_ways(const std::vector<Hypothesis>& from, const std::vect
   return !shifts.empty() && std::ranges::max(shifts) - std::ranges::min(shifts) > allowance;
 }
 
-/// Such a form has no moments, and is known by its rows alone.
-bool gives_nan(const Experiment& experiment, const Fault& fault) {
-  return experiment.group_size == 1 &&
-         std::ranges::any_of(with_fault(experiment, fault), [](const Experiment& form) {
-           return form.variation.lone_sample == LoneSample::not_a_number;
-         });
-}
-
 }  // namespace
 
 RowCheck::RowCheck(const Estimator& estimator, Experiment experiment,
@@ -75,7 +68,7 @@ std::optional<RowCheck::Suspect> RowCheck::suspect(const Fault* fault,
     return check_.suspect(plan);
   } catch (const DomainError&) {
     // No program that writes rows can have a discount at which they are undefined.
-    if (fault->vary == nullptr) return std::nullopt;
+    if (fault == &fault::wrong_discount) return std::nullopt;
     plan.columns.clear();
   } catch (const LimitError&) {
     plan.columns.clear();
@@ -124,7 +117,7 @@ RowReport RowCheck::report() const {
   bool fit_is_idle = false;
   const auto review = [&](const Fault* fault, const MeanTestResult& test,
                           SuspectCheck::Standing& standing) {
-    if (test.verdict == Verdict::fail && fault->vary == nullptr && standing.has_effect) {
+    if (test.verdict == Verdict::fail && fault == &fault::wrong_discount && standing.has_effect) {
       if (const std::optional<Suspect> fitted = fitted_discount(fault, test.rows)) {
         standing.weigh(*fitted);
         fit_is_idle =
@@ -132,7 +125,9 @@ RowReport RowCheck::report() const {
             !shifts_in_several_ways(terms().expected, fitted->form.columns, check_.arithmetic());
       }
     }
-    if (std::isnan(test.observed_mean) && gives_nan(experiment_, *fault)) {
+    // The form that gives NaN has no moments, and is known by its rows alone.
+    if (std::isnan(test.observed_mean) && fault == &fault::one_sample_batch &&
+        experiment_.group_size == 1) {
       standing.passing = to_double(experiment_.discount);
     }
   };

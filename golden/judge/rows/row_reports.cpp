@@ -73,7 +73,7 @@ std::vector<double> table_values(const Experiment& experiment) {
 
 std::string form_name(const FaultPlan& form) {
   if (!form.name.empty()) return fmt::format("{}:{}", form.fault->name, form.name);
-  if (form.fault->vary != nullptr) return std::string(form.fault->name);
+  if (form.fault != &fault::wrong_discount) return std::string(form.fault->name);
   return fmt::format("{} ({:g})", form.fault->name, form.discount);
 }
 

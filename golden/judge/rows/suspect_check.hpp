@@ -6,7 +6,7 @@
 
 #include "rloracle/findings/judgement.hpp"
 #include "rloracle/moments/moments.hpp"
-#include "rloracle/rules/fault_forms.hpp"
+#include "rloracle/rules/faults.hpp"
 #include "rloracle/statistics/mean_test.hpp"
 
 // The mean test with known faults as suspects. It knows columns of numbers, and no model.

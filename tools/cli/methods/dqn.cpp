@@ -63,7 +63,7 @@ Sheet dqn_sheet(const Arguments& arguments) {
   experiment.minibatches.huber_delta = huber_delta_argument(arguments);
   if (const auto name = arguments.text("--fault")) {
     experiment = with_named_fault(experiment, *name, learner_named("double-dqn").parts());
-    if (experiment.variation.at_time_limit != AtTimeLimit::next_state && !experiment.time_limit) {
+    if (mistakes_time_limit(experiment.variation) && !experiment.time_limit) {
       throw InputError(fmt::format("{} shows only at a time limit; give --time-limit", *name));
     }
   }

@@ -174,7 +174,7 @@ LinearExperiment linear_experiment(const Arguments& arguments, const LinearInput
   if (run.time_limit == 0) run.time_limit.reset();
   note_probed_time_limit(arguments, run);
   for (const FaultForm& form : declared_forms(arguments, linear_td_faults())) {
-    run = with_fault(run, *form.fault).at(form.form);
+    run = with_form(run, form);
   }
   for (const std::vector<Rational>& row : question.features) {
     for (const Rational& entry : row) experiment.features.push_back(to_double(entry));

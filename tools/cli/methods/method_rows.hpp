@@ -2,7 +2,7 @@
 
 #include "rloracle/cli/row_streams.hpp"
 #include "rloracle/judge/rows/suspect_check.hpp"
-#include "rloracle/rules/fault_forms.hpp"
+#include "rloracle/rules/faults.hpp"
 #include "rloracle/sampling/samplers.hpp"
 
 // A method's sample rows. With DeepMethod::claim it takes --check, --plan and row_parameters();

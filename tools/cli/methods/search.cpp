@@ -279,22 +279,22 @@ Report judge_search(const Arguments& arguments, const RowSource& rows) {
 std::vector<SelfcheckTrial> search_trials() {
   const games::SelfPlayed trained = games::train_by_self_play(2000, 0);
   const games::Guide guide(trained.policy, trained.values);
-  const auto checked = [&](Perspective perspective) {
+  const auto checked = [&](const Variation& variation) {
     std::vector<games::VisitCounts> visits(games::positions().size());
     for (Index root = 0; root < visits.size(); root += 40) {
       if (games::positions()[root].finished()) continue;
-      games::PuctSearch search(guide, root, {.variation = {.perspective = perspective}});
+      games::PuctSearch search(guide, root, {.variation = variation});
       search.run_to(30);
       visits[root] = search.visits();
     }
     return games::check_search(guide, visits);
   };
-  const games::SearchReport right = checked(Perspective::mover);
-  return {
-      {"tic-tac-toe", "PUCT search", "visit counts", Verdict::pass, right.verdict,
-       fmt::format("{} positions agree", right.positions)},
-      faulty_trial("tic-tac-toe", "PUCT search", "visit counts", checked(Perspective::root_player),
-                   declared_fault("mcts-wrong-perspective"))};
+  const games::SearchReport right = checked({});
+  return {{"tic-tac-toe", "PUCT search", "visit counts", Verdict::pass, right.verdict,
+           fmt::format("{} positions agree", right.positions)},
+          faulty_trial("tic-tac-toe", "PUCT search", "visit counts",
+                       checked({fault::mcts_wrong_perspective["root-player"]}),
+                       fault::mcts_wrong_perspective)};
 }
 
 }  // namespace

@@ -200,14 +200,14 @@ Report judge_trpo(const Arguments& arguments, const RowSource& rows) {
 std::vector<SelfcheckTrial> trpo_trials() {
   const Arguments arguments({{"MODEL", {"short-corridor"}}, {"--policy", {"mostly-left"}}});
   const TrustInputs inputs(arguments);
-  const auto judge = [&](const Fault* fault) {
+  const auto judge = [&](const Variation& variation) {
     const LogitFeatures& features = inputs.parameters.features;
     return check_step(inputs.surrogate, features, inputs.settings,
-                      reference_step(inputs.surrogate, features, inputs.settings, fault));
+                      reference_step(inputs.surrogate, features, inputs.settings, variation));
   };
   const Fault& fault = *step_faults().front();
-  return {{"short-corridor", "TRPO", "one step", Verdict::pass, judge(nullptr).verdict},
-          faulty_trial("short-corridor", "TRPO", "one step", judge(&fault), fault)};
+  return {{"short-corridor", "TRPO", "one step", Verdict::pass, judge({}).verdict},
+          faulty_trial("short-corridor", "TRPO", "one step", judge({fault}), fault)};
 }
 
 }  // namespace
