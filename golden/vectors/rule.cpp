@@ -149,8 +149,8 @@ std::vector<std::size_t> shape_of(const Rule& rule, const Inputs& inputs, std::s
 const std::vector<Rule>& all_rules() {
   static const std::vector<Rule> rules = [] {
     std::vector<Rule> all;
-    for (const auto family : {return_rules, target_rules, loss_rules, advantage_rules,
-                              distribution_rules, search_rules}) {
+    for (const auto family : {return_rules, off_policy_rules, target_rules, loss_rules,
+                              advantage_rules, distribution_rules, search_rules}) {
       for (Rule& rule : family()) all.push_back(with_shared_faults(std::move(rule)));
     }
     return all;

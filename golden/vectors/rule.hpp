@@ -176,6 +176,7 @@ class Call {
 
 // The families, each in the file of its name.
 [[nodiscard]] std::vector<Rule> return_rules();
+[[nodiscard]] std::vector<Rule> off_policy_rules();
 [[nodiscard]] std::vector<Rule> target_rules();
 [[nodiscard]] std::vector<Rule> loss_rules();
 [[nodiscard]] std::vector<Rule> advantage_rules();
