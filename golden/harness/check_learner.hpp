@@ -23,7 +23,7 @@ struct LearnerOptions {
   Settings settings;
   bool per_visit = false;
   std::vector<std::string> conventions;
-  Precision precision = float32_precision;
+  Precision precision = Precision::float32;
   std::optional<double> tolerance;
   ErrorRates rates;
   /// The most runs to judge.

@@ -44,7 +44,7 @@ std::string report_text(const ReplayReport& report, const Mdp& mdp) {
                       : is_in_second_table(mdp, report)  ? " of the second table"
                                                          : " of the first table";
   text += finding_text("bound", fmt::format("{:.2g} in that entry{}, for {} and the digits printed",
-                                            report.bound, table, report.precision.name));
+                                            report.bound, table, precision_name(report.precision)));
   text += needs_text(report.needs);
   return text;
 }

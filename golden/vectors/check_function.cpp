@@ -45,15 +45,6 @@ std::vector<Departure> explanation_of(const VectorSet& set, const std::vector<An
 
 }  // namespace
 
-std::string_view precision_name(Precision precision) {
-  return precision == Precision::float32 ? "float32" : "float64";
-}
-
-Precision precision_named(std::string_view name) {
-  return named(std::array{Precision::float32, Precision::float64}, name, "precision",
-               precision_name);
-}
-
 std::vector<std::size_t> chosen_outputs(const Rule& rule, const CheckOptions& options) {
   std::vector<std::size_t> all(rule.outputs.size());
   for (std::size_t k = 0; k < all.size(); ++k) all[k] = k;

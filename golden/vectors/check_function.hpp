@@ -5,16 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "rloracle/findings/precision.hpp"
 #include "rloracle/io/output_file.hpp"
 #include "rloracle/statistics/verdict.hpp"
 #include "rloracle/vectors/vector_set.hpp"
 
 namespace rloracle::vectors {
 
-enum class Precision { float32, float64 };
-[[nodiscard]] std::string_view precision_name(Precision precision);
-/// Throws InputError on any other name.
-[[nodiscard]] Precision precision_named(std::string_view name);
+using rloracle::Precision;
 
 struct CheckOptions {
   SetOptions set;

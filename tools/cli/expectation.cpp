@@ -11,7 +11,7 @@ ExpectationOptions expectation_options(const Arguments& arguments) {
   ExpectationOptions options;
   if (const auto x = positive_argument(arguments, "--tolerance")) options.tolerance = to_double(*x);
   if (const auto x = positive_argument(arguments, "--rounding")) options.rounding = to_double(*x);
-  options.float64 = precision_argument(arguments).name == "float64";
+  options.float64 = precision_argument(arguments) == Precision::float64;
   return options;
 }
 

@@ -56,7 +56,7 @@ void bind_functions(nb::module_& module) {
          const std::vector<std::string>& outputs) {
         const vectors::Rule& rule = vectors::rule_named(name);
         vectors::CheckOptions options{{seed, size, conventions, fixed, integers}, {}, outputs};
-        if (precision) options.precision = vectors::precision_named(*precision);
+        if (precision) options.precision = precision_named(*precision);
         const vectors::FunctionReport report = vectors::check_answers(
             name, [&](const auto& vector) { return answer_of(call, rule, vector); }, options);
         return cli::Report{cli::status_of(report.verdict),

@@ -8,7 +8,6 @@
 #include "rloracle/judge/replay/exposure.hpp"
 #include "rloracle/judge/replay/replayer.hpp"
 #include "rloracle/judge/subject.hpp"
-#include "rloracle/rules/named.hpp"
 
 namespace rloracle {
 namespace {
@@ -177,11 +176,6 @@ std::string need_to_exclude(const Fault& fault, const LearnerSetup& setup) {
 }
 
 }  // namespace
-
-Precision precision_named(std::string_view name) {
-  return named(std::array{float32_precision, float64_precision}, name, "precision",
-               &Precision::name);
-}
 
 Experiment learner_experiment(const Model& model, const Learner& learner, const Settings& given) {
   Experiment experiment = experiment_of(

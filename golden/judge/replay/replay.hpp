@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "rloracle/findings/judgement.hpp"
+#include "rloracle/findings/precision.hpp"
 #include "rloracle/judge/replay/log.hpp"
 #include "rloracle/sampling/logged_run.hpp"
 
@@ -13,29 +14,18 @@ namespace rloracle {
 /// Laid out as a Learner's. An entry that the learner does not have is empty.
 using LearnerTable = std::vector<std::optional<double>>;
 
-struct Precision {
-  std::string_view name;
-  double roundoff;
-};
-
-/// The reference's own doubles take half of float64's allowance.
-inline constexpr Precision float32_precision{"float32", 0x1p-24};
-inline constexpr Precision float64_precision{"float64", 0x1p-52};
-/// Throws InputError, listing the names, for an unknown one.
-[[nodiscard]] Precision precision_named(std::string_view name);
-
 struct ReplayInput {
   Log log;
   /// Finite, with every entry that the log updates or bootstraps from.
   LearnerTable initial;
   LearnerTable final;
   /// That of the learner's arithmetic. float32 suits float64 too.
-  Precision precision = float32_precision;
+  Precision precision = Precision::float32;
 };
 
 struct ReplayReport : Judgement {
   Learner learner = q_learning;
-  Precision precision = float32_precision;
+  Precision precision = Precision::float32;
   std::size_t transitions = 0;
   /// The entry that uses most of its bound.
   std::size_t worst = 0;

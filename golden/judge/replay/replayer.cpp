@@ -76,7 +76,8 @@ Comparison Replayer::run(const LearnerSetup& setup, Branches& branches, Doubt do
     const bool to_units = doubt == Doubt::whole_numbers && digits.all_whole();
     return std::max(digits.error(size), to_units ? 0.5 : 0);
   };
-  const double roundoff = input_.precision.roundoff;
+  // The reference's own doubles take half of float64's allowance.
+  const double roundoff = input_.precision == Precision::float32 ? 0x1p-24 : 0x1p-52;
   std::vector<double> values;
   std::vector<double> bounds;
   for (std::size_t i = 0; i < input_.initial.size(); ++i) {
