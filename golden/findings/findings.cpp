@@ -53,6 +53,11 @@ std::string finding_text(std::string_view label, std::string_view text) {
   return fmt::format("  {:<14}{}\n", label, text);
 }
 
+std::string all_zero_text() {
+  return finding_text("all zero",
+                      "Every value is 0; does the estimate reach the array that you save?");
+}
+
 std::string rates_text(const ErrorRates& rates) {
   return finding_text("error rates", fmt::format("false FAIL {:g}, false PASS {:g}",
                                                  rates.false_fail, rates.false_pass));

@@ -44,6 +44,9 @@ struct LabelledEntry {
 [[nodiscard]] std::string faults_text(std::string_view label,
                                       const std::vector<const Fault*>& faults);
 [[nodiscard]] std::string rates_text(const ErrorRates& rates);
+/// The line for estimates that are all 0.
+[[nodiscard]] std::string all_zero_text();
+
 /// The worst entry, the cause, and the known faults that remain.
 [[nodiscard]] std::string findings_text(const Judgement& judgement, const Mdp& mdp,
                                         const WorstEntry& worst);

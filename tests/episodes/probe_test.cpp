@@ -110,6 +110,24 @@ BOOST_AUTO_TEST_CASE(each_fault_fails_within_2000_episodes_and_is_named_with_mor
   }
 }
 
+// In a group the advantages sum to 0, so samples-cross-paired gives zeros too, up to rounding.
+BOOST_AUTO_TEST_CASE(estimates_that_are_all_zero_fail_without_a_cause) {
+  for (const Estimator& estimator : episode_estimators()) {
+    const Experiment right = probe_experiment(estimator);
+    const ExpectationCheck listed(estimator, right);
+    const ExpectationReport exact =
+        listed.judge(std::vector<double>(listed.estimates_of(right).size()));
+    BOOST_TEST(
+        (exact.verdict == Verdict::fail && exact.cause == nullptr && exact.same_as == nullptr),
+        estimator.name);
+
+    RowCheck check(estimator, right, probe_options(estimator), {});
+    check.add(std::vector<double>(20'000 * estimator.columns(right).size()));
+    const RowReport sampled = check.report();
+    BOOST_TEST((sampled.verdict == Verdict::fail && sampled.cause == nullptr), estimator.name);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(samples_of_faults_that_read_other_episodes_have_the_solved_moments) {
   constexpr double rows = 100'000;
   for (const Estimator& estimator : episode_estimators()) {

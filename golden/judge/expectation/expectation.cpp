@@ -269,6 +269,8 @@ void ExpectationCheck::weigh_faults(const Comparison& c, ExpectationReport& repo
                  : report.not_excluded)
         .push_back(fault);
   }
+  report.all_zero = std::ranges::all_of(c.estimates, [](double x) { return x == 0; });
+  if (report.all_zero) return;
   if (!report.same_estimates && by_estimates.size() == 1) report.same_as = by_estimates[0].fault;
   const std::vector<Match>& matches = by_estimates.empty() ? by_expectation : by_estimates;
   if (report.verdict == Verdict::fail && matches.size() == 1) {

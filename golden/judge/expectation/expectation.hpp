@@ -28,6 +28,8 @@ struct ExpectationReport : Judgement {
   bool same_estimates = false;
   /// Otherwise, the one known fault or convention that gives every one of them, if there is one.
   const Fault* same_as = nullptr;
+  /// Every estimate is 0. Countless faults give that, so none is named.
+  bool all_zero = false;
 };
 
 /// Decides whether an estimator has the reference's expectation, from its estimate on every episode

@@ -26,6 +26,7 @@ std::string report_text(const ExpectationReport& report, const ExpectationCheck&
       fmt::format("{}: {}, all {} {}\n", verdict_word(report.verdict), check.estimator().name,
                   report.rows, size == 1 ? "episodes" : fmt::format("groups of {}", size));
   text += findings_text(report, *check.experiment().mdp, worst_expectation(report, check));
+  if (report.verdict == Verdict::fail && report.all_zero) text += all_zero_text();
   text += finding_text("estimates", likeness_text(report));
   text += finding_text("bound", fmt::format("{:.2g} for rounding, beside a tolerance of {:.3g}",
                                             report.bound, report.tolerance));

@@ -33,8 +33,10 @@ std::string mean_report_text(const MeanReport& report, const LabelledEntry& wors
     text += finding_text("not finite", "That column holds NaN, an infinity or an empty cell.");
   }
   const Hypothesis& claimed = terms.expected[report.test.worst];
-  if (report.verdict == Verdict::fail && report.test.rows >= 30 &&
-      claimed.deviation > claimed.rounding && report.test.observed_spread < 1e-5) {
+  if (report.verdict == Verdict::fail && report.all_zero) {
+    text += all_zero_text();
+  } else if (report.verdict == Verdict::fail && report.test.rows >= 30 &&
+             claimed.deviation > claimed.rounding && report.test.observed_spread < 1e-5) {
     text += finding_text("no variation", "That column's rows are all equal; was a seed repeated?");
   }
   text += finding_text("tolerance",

@@ -143,6 +143,7 @@ void SuspectCheck::watch(const Fault* fault, std::optional<Suspect> form) {
 }
 
 void SuspectCheck::add(std::span<const double> rows) {
+  all_zero_ = all_zero_ && std::ranges::all_of(rows, [](double x) { return x == 0; });
   const std::size_t width = terms_.expected.size();
   parallel_for(suspects_.size() + 1, 1, [&](std::size_t k, std::size_t) {
     if (k == suspects_.size()) return test_.add(rows);
@@ -157,7 +158,7 @@ void SuspectCheck::add(std::span<const double> rows) {
 }
 
 MeanReport SuspectCheck::report(const Review& review) const {
-  MeanReport report{.terms = terms_, .test = test_.result()};
+  MeanReport report{.terms = terms_, .test = test_.result(), .all_zero = all_zero_};
   report.verdict = report.test.verdict;
   std::vector<std::pair<const Fault*, double>> consistent;
   for (const Fault* fault : faults_) {
@@ -178,7 +179,7 @@ MeanReport SuspectCheck::report(const Review& review) const {
                                report.test.observed_spread > 2 &&
                                report.test.observed_spread < 1000;
   if (report.only_spread_differs) report.verdict = Verdict::inconclusive;
-  if (report.verdict == Verdict::fail && consistent.size() == 1) {
+  if (report.verdict == Verdict::fail && consistent.size() == 1 && !all_zero_) {
     std::tie(report.cause, report.cause_discount) = consistent[0];
   }
   return report;

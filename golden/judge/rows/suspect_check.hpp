@@ -38,6 +38,8 @@ struct MeanReport : Judgement {
   MeanTestResult test;
   /// The rows vary far more than declared, and that alone kept them from a verdict.
   bool only_spread_differs = false;
+  /// Every value is 0. Countless faults give that, so none is named.
+  bool all_zero = false;
 };
 
 /// What one form of a known fault would do to the rows.
@@ -155,6 +157,7 @@ class SuspectCheck {
   RowTerms terms_;
   MeanTest test_;
   std::vector<const Fault*> faults_;
+  bool all_zero_ = true;
   std::vector<Suspect> suspects_;
 };
 
