@@ -23,6 +23,10 @@ constexpr Fault kl_estimator{.name = "kl-estimator",
                              .convention = true,
                              .remedy = "Use r - 1 - log r.",
                              .forms = {{"log-ratio"}, {"half-square"}}};
+constexpr Fault log_density_floored{
+    .name = "log-density-floored",
+    .remedy = "Put no floor under the log density; where it binds, the gradient is lost.",
+    .forms = {{"-100"}, {"-1000"}, {"-10000"}}};
 }  // namespace rloracle::fault
 
 namespace rloracle::vectors {
@@ -105,7 +109,11 @@ Outputs log_densities(const Call& call, std::string_view name, const Correction&
   const Numbers inner = log_stds_as_read(call, "log_stds", form % std_readings);
   const Numbers outer = log_stds_as_read(call, "log_stds", form / std_readings);
   return over_dimensions(call, [&](std::size_t i) {
-    const Number density = gaussian_log_prob(x[i], means[i], inner[i]) - correction(x[i]);
+    Number density = gaussian_log_prob(x[i], means[i], inner[i]);
+    if (call.has(fault::log_density_floored)) {
+      density = max(density, call.amount(fault::log_density_floored));
+    }
+    density = density - correction(x[i]);
     return form == 0 ? density : density + inner[i] - outer[i];
   });
 }
@@ -197,7 +205,7 @@ std::vector<Rule> distribution_rules() {
        "the sum over dimensions of -(a - mean)^2 / (2 sigma^2) - log sigma - log(2 pi) / 2",
        {{"actions", "bd", Kind::nearby, "means"}, means, log_stds},
        {{"log_probs", "b"}},
-       {density_readings, {fault::tanh_correction_wrong, 2}},
+       {density_readings, {fault::tanh_correction_wrong, 2}, fault::log_density_floored},
        compute_gaussian_log_prob},
       {"tanh_gaussian_log_prob",
        "the log density of scale tanh(u): that of u, less log(scale (1 - tanh(u)^2)) for each "
@@ -210,7 +218,8 @@ std::vector<Rule> distribution_rules() {
        {{fault::tanh_correction_wrong, 5},
         density_readings,
         fault::tanh_scale_dropped,
-        fault::tanh_epsilon},
+        fault::tanh_epsilon,
+        fault::log_density_floored},
        compute_tanh_log_prob,
        0,
        false},
