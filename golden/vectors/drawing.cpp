@@ -111,6 +111,7 @@ class Drawing {
       case Kind::action_value:
         return signed_value(plan_.dyadic ? 8499 : 5000, 500);
       case Kind::nearby:
+        if (plan_.pattern == Plan::far) return scaled(between(-1200, 1200));
         return scaled(thousandths_of(source(place), exponent) + between(-1200, 1200), exponent);
       case Kind::logit: {
         // Large logits share an offset, or lie apart by less than float32's exp can span.
@@ -143,7 +144,8 @@ class Drawing {
       case Kind::ratio:
         return scaled(between(300, 2000), place % 3 == 0 ? 0 : exponent);
       case Kind::mean:
-        return scaled(between(-2000, 2000), exponent);
+        return scaled(between(-2000, 2000),
+                      plan_.pattern == Plan::far ? static_cast<int>(place % 4) : exponent);
       case Kind::log_std:
         return scaled(between(-1200, 1000) + 2300 * exponent);
     }

@@ -15,7 +15,7 @@ enum class Storage { float64, float32, integer_rewards };
 /// What sets one vector apart from the others, before its numbers are drawn.
 struct Plan {
   enum Flags { random, none, rare, every_combination, all_alike };
-  enum Pattern { mixed, positive, negative, sparse, constant, tied };
+  enum Pattern { mixed, positive, negative, sparse, constant, tied, far };
 
   std::string id;
   /// The lengths of time or tokens; of batch or groups; of actions, dimensions or samples.
@@ -32,6 +32,8 @@ struct Plan {
   /// Parameters and arrays that hold one given number.
   std::map<std::string, double> given;
   Storage storage = Storage::float64;
+  /// The first version of the vectors that has it.
+  long since = 1;
 };
 
 /// `size` is the length of the longest window.

@@ -77,6 +77,11 @@ std::vector<Plan> plans_for(const Rule& rule, std::size_t size) {
   }
   // A choice shows little of the scores behind it, so it takes many to tell formulas apart.
   if (rule.has(Kind::visits)) plans.push_back({"many-choices", 1, 400, 4});
+  if (rule.has(Kind::mean) && rule.has(Kind::nearby)) {
+    // With one dimension, a floor under each term is also one under their sum.
+    plans.push_back(
+        {.id = "far-tail", .steps = 1, .rows = 16, .width = 1, .pattern = Plan::far, .since = 2});
+  }
   if (!sequential) {
     // Pairing every sample with every other, as one fault does, takes quadratic time.
     const std::size_t rows = std::min<std::size_t>(size / (rule.has_axis('s') ? 32 : 8) + 1, 300);

@@ -15,9 +15,6 @@
 namespace rloracle::vectors {
 namespace {
 
-/// Changes whenever the same settings would give other inputs.
-constexpr long vectors_version = 1;
-
 void write_nested(JsonWriter& json, std::span<const std::size_t> shape,
                   std::span<const double> values, const std::function<void(double)>& write) {
   if (shape.empty()) return write(values[0]);
@@ -37,7 +34,7 @@ void write_axes(JsonWriter& json, std::string_view axes) {
 
 void write_settings(JsonWriter& json, const VectorSet& set) {
   json.key("settings").begin_object(JsonWriter::one_line);
-  json.member("version", vectors_version).member("rule", set.rule->name);
+  json.member("version", set.version).member("rule", set.rule->name);
   json.member("seed", set.options.seed).member("size", set.options.size);
   json.member("integers", set.options.integers).key("conventions").array(set.options.conventions);
   json.key("fixed").begin_object();
@@ -89,12 +86,14 @@ auto located(const JsonValue& value, const Read& read) {
 
 SetOptions read_settings(const JsonValue& settings) {
   settings.allow_only({"version", "rule", "seed", "size", "integers", "conventions", "fixed"});
-  if (settings.at("version").rational() != vectors_version) {
+  const Rational version = settings.at("version").rational();
+  if (version < 1 || version > latest_version) {
     settings.at("version").fail("these results are for another version; write the vectors again");
   }
   SetOptions options{.seed = static_cast<std::uint32_t>(settings.at("seed").count(0, UINT32_MAX)),
                      .size = static_cast<std::size_t>(settings.at("size").count(1, max_size)),
-                     .integers = settings.at("integers").boolean()};
+                     .integers = settings.at("integers").boolean(),
+                     .version = static_cast<long>(settings.at("version").count(1, latest_version))};
   for (const JsonValue& name : settings.at("conventions").items()) {
     options.conventions.emplace_back(name.string());
   }

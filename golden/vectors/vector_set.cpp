@@ -107,6 +107,8 @@ VectorSet make_vectors(std::string_view rule, const SetOptions& options) {
   for (const auto& [name, value] : options.fixed) check_fixed(*set.rule, name, value);
   for (Plan& plan : plans_for(*set.rule, options.size)) {
     if (plan.storage == Storage::integer_rewards && !options.integers) continue;
+    if (plan.since > options.version) continue;
+    set.version = std::max(set.version, plan.since);
     for (const auto& [name, value] : options.fixed) plan.given[name] = value;
     set.vectors.push_back(draw_vector(set, plan));
   }

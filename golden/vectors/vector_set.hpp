@@ -11,6 +11,8 @@ namespace rloracle::vectors {
 
 inline constexpr std::size_t standard_size = 1040;
 inline constexpr std::size_t max_size = 20'000;
+/// Rises whenever a rule gains a vector. No vector ever changes.
+inline constexpr long latest_version = 2;
 
 /// Everything that decides a rule's vectors.
 struct SetOptions {
@@ -23,6 +25,8 @@ struct SetOptions {
   std::map<std::string, double> fixed;
   /// Whether one vector passes its rewards as integers.
   bool integers = true;
+  /// Vectors that came later are left out.
+  long version = latest_version;
 };
 
 /// One output of one vector.
@@ -47,6 +51,8 @@ struct VectorSet {
   SetOptions options;
   std::vector<Departure> conventions;
   std::vector<TestVector> vectors;
+  /// The first that gives these vectors.
+  long version = 1;
 };
 
 /// Throws InputError on a rule or an option that does not exist.

@@ -304,6 +304,10 @@ def gaussian_log_prob(actions, means, log_stds, wrong=""):
     terms = -0.5 * ((actions - means) ** 2 / variances + np.log(2 * math.pi * variances))
     if wrong == "tanh-correction-wrong":
         terms -= np.log(1 - np.tanh(actions) ** 2 + 1e-6)
+    if wrong == "log-density-floored:-100":
+        return np.maximum(terms, -100).sum(-1)
+    if wrong == "log-density-floored:-10000":
+        return np.maximum(terms.sum(-1), -1e4)
     return terms.sum(-1)
 
 

@@ -38,7 +38,8 @@ FAULTS = {
     "leave_one_out_advantages": "one-sample-batch",
     "softmax_log_prob": "reduced-over-wrong-axis",
     "softmax_entropy": "entropy-sign",
-    "gaussian_log_prob": "std-as-variance tanh-correction-wrong",
+    "gaussian_log_prob": """std-as-variance tanh-correction-wrong log-density-floored:-100
+        log-density-floored:-10000""",
     "gaussian_entropy": "std-as-variance",
     "tanh_gaussian_log_prob": "tanh-correction-wrong",
     "puct_select": "puct-total-for-mean max-over-illegal-actions",
