@@ -5,6 +5,7 @@
 #include "rloracle/cases/catalogue.hpp"
 #include "rloracle/judge/black_box/fixed_points.hpp"
 #include "rloracle/judge/subject.hpp"
+#include "rloracle/rules/updates.hpp"
 
 using namespace rloracle;
 

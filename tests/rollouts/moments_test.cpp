@@ -2,6 +2,7 @@
 
 #include "rloracle/judge/rows/row_check.hpp"
 #include "rloracle/rollouts/rollout_update.hpp"
+#include "rloracle/rules/episode_rules.hpp"
 #include "support/random_models.hpp"
 
 using namespace rloracle;

@@ -115,6 +115,17 @@ class Results(ProgramTest):
         results["results"] = {k: {"advantages": flat(v)} for k, v in results["results"].items()}
         self.check(results, status=0)
 
+    def test_results_are_judged_on_the_vectors_of_their_version(self):
+        results = self.results(rule="gaussian_log_prob")
+        answers = results["results"]
+        answers["far-tail"] = [max(x, -100) for x in answers["far-tail"]]
+        self.assertEqual(self.check(results, status=1)["cause"], "log-density-floored")
+        del answers["far-tail"]
+        self.assertIn("far-tail", self.check(results, status=2).stderr)
+        results["settings"]["version"] = 1
+        jsonschema.validate(results, RESULTS_SCHEMA)
+        self.assertEqual(self.check(results, status=0)["vectors"], len(answers))
+
     def test_the_stated_precision_sets_the_bound(self):
         results = self.results()
         results["results"] = {k: mapped(single, v) for k, v in results["results"].items()}
