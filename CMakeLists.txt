@@ -18,8 +18,8 @@ foreach(folder
     solvers/approximation solvers/gaussian solvers/policies solvers/rollouts solvers/huber
     solvers/games
     cases
-    golden/format golden/verify golden/generate golden/statistics golden/findings golden/judge
-    golden/vectors golden/search golden/claims golden/harness golden/evidence
+    golden/format golden/sheets golden/verify golden/generate golden/statistics golden/findings
+    golden/judge golden/vectors golden/search golden/claims golden/harness golden/evidence
     tools/memory tools/cli)
   add_subdirectory(${folder})
 endforeach()

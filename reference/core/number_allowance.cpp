@@ -30,7 +30,7 @@ void NumberAllowance::spend(double digits) {
   open_allowance->spent_ += digits;
   if (open_allowance->spent_ <= most_spent_digits) return;
   throw LimitError(
-      "by here the file's long numbers and formulas take over 50 million digits to work out; write "
+      "by here the long numbers and formulas take over 50 million digits to work out; write "
       "fewer digits, and 0 for what is negligible");
 }
 

@@ -210,6 +210,8 @@ class ArrayReader {
                   std::optional<Index> next) const {
     try {
       return numbers[k];
+    } catch (const LimitError&) {
+      throw;
     } catch (const Error& error) {
       fail(fmt::format("the {} of {}{} {}", kind, row_text(row),
                        next ? ", next state " + quoted_text(builder_.states[*next]) : "",
@@ -290,6 +292,8 @@ void add_array_shares(ShareDraft& draft, const std::string& name, const Mdp& mdp
     try {
       actions ? draft.add_choice(state, action, entries[k], 0)
               : draft.add_start(state, entries[k], 0);
+    } catch (const LimitError&) {
+      throw;
     } catch (const Error& error) {
       fail_at(name, 0,
               fmt::format("the probability of {} {}",

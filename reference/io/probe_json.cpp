@@ -1,58 +1,52 @@
+#include "rloracle/core/setting_keys.hpp"
 #include "rloracle/io/model_json.hpp"
 
 namespace rloracle {
 namespace {
 
-template <class Value>
-struct ProbeKey {
+struct ActionTableKey {
   const char* name;
-  Value Settings::* member;
-  long least = 0;
-  long most = 0;
+  std::vector<Rational> Settings::* member;
 };
 
-constexpr ProbeKey<std::optional<Policy>> probe_policies[] = {
-    {"policy", &Settings::policy},
-    {"behaviour", &Settings::behaviour},
-    {"new_policy", &Settings::new_policy}};
-constexpr ProbeKey<std::optional<std::size_t>> probe_counts[] = {
-    {"time_limit", &Settings::time_limit, 0, most_learner_steps},
-    {"steps", &Settings::steps, 1, most_learner_steps},
-    {"n", &Settings::n, 1, most_learner_steps},
-    {"rollouts", &Settings::rollouts, 1, most_learner_steps},
-    {"group_size", &Settings::group_size, 1, most_group_size}};
-constexpr ProbeKey<std::optional<Rational>> probe_shares[] = {{"step_size", &Settings::step_size},
-                                                              {"lambda", &Settings::lambda},
-                                                              {"epsilon", &Settings::epsilon},
-                                                              {"clip", &Settings::clip},
-                                                              {"entropy", &Settings::entropy}};
-constexpr ProbeKey<std::vector<Rational>> probe_action_tables[] = {
+constexpr ActionTableKey probe_action_tables[] = {
     {"action_values", &Settings::action_values},
     {"second_action_values", &Settings::second_action_values}};
+
+std::vector<std::string> probe_key_names() {
+  std::vector<std::string> names;
+  const auto add = [&](const auto& keys) {
+    for (const auto& key : keys) names.emplace_back(key.name);
+  };
+  add(policy_keys);
+  add(count_keys);
+  add(number_keys);
+  add(probe_action_tables);
+  names.insert(names.end(), {"values", "tolerance"});
+  return names;
+}
+
+Rational probe_number(const JsonValue& json, const std::optional<NumberRange>& range) {
+  if (range && !range->contains(json.rational())) json.fail("it must be " + range->text());
+  return json.rational();
+}
 
 }  // namespace
 
 Settings probe_from_json(const JsonValue& json, const Mdp& mdp) {
-  json.allow_only({"policy", "behaviour", "time_limit", "steps", "n", "group_size", "step_size",
-                   "lambda", "epsilon", "values", "action_values", "second_action_values",
-                   "tolerance", "rollouts", "new_policy", "clip", "entropy"});
+  json.allow_only(probe_key_names());
   Settings probe;
-  for (const auto& key : probe_policies) {
+  for (const auto& key : policy_keys) {
     if (const auto given = json.find(key.name))
       probe.*key.member = strict_policy_from_json(*given, mdp);
   }
-  for (const auto& key : probe_counts) {
+  for (const auto& key : count_keys) {
     if (const auto given = json.find(key.name))
       probe.*key.member = given->count(key.least, key.most);
   }
-  for (const auto& key : probe_shares) {
-    const std::optional<JsonValue> given = json.find(key.name);
-    if (!given) continue;
-    if (given->rational() < 0 || given->rational() > 1) given->fail("it must be from 0 to 1");
-    probe.*key.member = given->rational();
+  for (const auto& key : number_keys) {
+    if (const auto given = json.find(key.name)) probe.*key.member = probe_number(*given, key.range);
   }
-  if (probe.step_size == 0) json.at("step_size").fail("it must be above 0");
-  if (probe.clip == 0) json.at("clip").fail("it must be above 0");
   if (const auto values = json.find("values")) {
     for (const JsonValue& value : values->items(mdp.state_count())) {
       probe.values.push_back(value.rational());
@@ -69,8 +63,7 @@ Settings probe_from_json(const JsonValue& json, const Mdp& mdp) {
   }
   if (const auto tolerances = json.find("tolerance")) {
     for (const auto& [estimator, tolerance] : tolerances->members()) {
-      if (tolerance.rational() <= 0) tolerance.fail("it must be above 0");
-      probe.tolerance.emplace(estimator, tolerance.rational());
+      probe.tolerance.emplace(estimator, probe_number(tolerance, above_zero()));
     }
   }
   return probe;
@@ -78,14 +71,14 @@ Settings probe_from_json(const JsonValue& json, const Mdp& mdp) {
 
 void write_json(JsonWriter& json, const Mdp& mdp, const Settings& probe) {
   json.begin_object();
-  for (const auto& key : probe_policies) {
+  for (const auto& key : policy_keys) {
     if (const auto& policy = probe.*key.member) write_json(json.key(key.name), mdp, *policy);
   }
-  for (const auto& key : probe_counts) {
+  for (const auto& key : count_keys) {
     if (const auto& count = probe.*key.member) json.member(key.name, *count);
   }
-  for (const auto& key : probe_shares) {
-    if (const auto& share = probe.*key.member) json.member(key.name, *share);
+  for (const auto& key : number_keys) {
+    if (const auto& number = probe.*key.member) json.member(key.name, *number);
   }
   if (!probe.values.empty()) json.key("values").array(probe.values);
   const std::size_t width = mdp.actions().size();

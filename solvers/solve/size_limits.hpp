@@ -10,13 +10,15 @@
 // Sizes of exact answers, as bits of denominator summed over the states.
 namespace rloracle {
 
-/// Each bit stands for about 20 more in q, in lowest terms and in text.
-[[nodiscard]] inline double size_that_fits_memory() {
+[[nodiscard]] inline double usable_bytes() {
   rlimit allowed{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_AS, &allowed);
   const rlim_t installed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE);
-  return 8.0 / 20 * static_cast<double>(std::min(installed, allowed.rlim_cur));
+  return static_cast<double>(std::min(installed, allowed.rlim_cur));
 }
+
+/// Each bit stands for about 20 more in q, in lowest terms and in text.
+[[nodiscard]] inline double size_that_fits_memory() { return 8.0 / 20 * usable_bytes(); }
 
 [[noreturn]] inline void refuse_exact_answer() {
   throw LimitError(

@@ -133,7 +133,7 @@ def replay_of(log):
         (lambda: rloracle.plan("probe", estimator="td0", initial={0: 1}), "give an array"),
         (
             lambda: rloracle.plan("probe", estimator="td0", initial=[np.nan] * 4),
-            "the given initial",
+            "`initial` has no finite value",
         ),
         (replay_of({"state": [0]}), "no column action"),
     ],

@@ -1,5 +1,6 @@
 import copy
 import pickle
+import warnings
 
 import gymnasium
 import numpy as np
@@ -78,6 +79,14 @@ def test_masks_and_unavailable_actions():
             strict.step(action)
     with pytest.raises(InputError, match="terminal"):
         strict.reset(options={"state": 3})
+
+
+def test_a_probe_without_its_time_limit_warns():
+    with pytest.warns(rloracle.Notice, match="assume 3; give it time_limit=3"):
+        assert Env("probe-tables").time_limit is None
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        Env("probe-tables", time_limit=3), Env("probe-tables", time_limit=0), Env("loop")
 
 
 def test_no_step_follows_the_end():

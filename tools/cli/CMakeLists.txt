@@ -4,7 +4,7 @@ endif()
 
 rloracle_library(cli
   USES core io solve iterative cases verify generate judge vectors evidence claims
-    search
+    search sheets
   PRIVATE CLI11::CLI11)
 # CLI11 is the slowest header that we compile. At -O0 the linker would give the whole program this
 # file's slow copies of std::string's functions.

@@ -1,7 +1,9 @@
 #include "rloracle/cli/angle.hpp"
+#include "rloracle/cli/check_parameters.hpp"
 #include "rloracle/cli/check_reports.hpp"
 #include "rloracle/cli/commands.hpp"
 #include "rloracle/cli/learner_inputs.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/judge/learner_reports.hpp"
 
 namespace rloracle::cli {
@@ -40,7 +42,7 @@ Report accuracy_report(const Arguments& arguments, const RowSource& rows, bool b
   experiment.minibatches.huber_delta = huber_delta_argument(arguments);
   experiment.behaviour = given.behaviour;  // a probe's is for its off-policy estimators
   AccuracyOptions options =
-      accuracy_options(arguments, to_double(*positive_argument(arguments, "--tolerance")));
+      accuracy_options(arguments, to_double(*arguments.number("--tolerance", above_zero())));
   options.parts = parts;
 
   const auto judge = [&](const std::vector<SampleColumn>& columns, std::span<const double> values) {

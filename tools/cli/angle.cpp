@@ -1,6 +1,8 @@
 #include "rloracle/cli/angle.hpp"
 
-#include "rloracle/cli/learner_inputs.hpp"
+#include "rloracle/cli/check_inputs.hpp"
+#include "rloracle/cli/check_parameters.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/judge/black_box/angle_check.hpp"
 #include "rloracle/judge/learner_reports.hpp"
@@ -32,7 +34,7 @@ std::vector<Parameter> angle_parameters(const std::vector<Parameter>& taken) {
 AccuracyOptions accuracy_options(const Arguments& arguments, double tolerance) {
   AccuracyOptions options{.tolerance = tolerance};
   options.rates = rates_argument(arguments, options.rates);
-  if (const auto share = positive_argument(arguments, "--share", 1))
+  if (const auto share = arguments.number("--share", above_zero(1)))
     options.share = to_double(*share);
   return options;
 }
@@ -49,7 +51,7 @@ std::optional<Report> angle_report(const Arguments& arguments, const RowSource& 
   }
   refuse_options(arguments, {"--tolerance", "--loss", "--delta"},
                  "--estimator, which takes --angle");
-  const std::optional<Rational> angle = positive_argument(arguments, "--angle", 90);
+  const std::optional<Rational> angle = arguments.number("--angle", above_zero(90));
   if (!angle) throw InputError("--estimator needs an angle in degrees, as in --angle 10");
   Estimation asked(arguments);
   std::vector<double> values;

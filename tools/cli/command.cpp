@@ -22,13 +22,20 @@ std::optional<std::string> Arguments::text(const std::string& name) const {
   return has(name) ? std::optional(given_.at(name).back()) : std::nullopt;
 }
 
-std::optional<Rational> Arguments::number(const std::string& name) const {
+std::optional<Rational> Arguments::number(const std::string& name,
+                                          const std::optional<NumberRange>& range) const {
   if (!has(name)) return std::nullopt;
+  Rational value;
   try {
-    return parse_number(*text(name));
+    value = parse_number(*text(name));
   } catch (const Error& error) {
     throw InputError(fmt::format("{}: {}", name, error.what()));
   }
+  if (range && !range->contains(value)) {
+    throw InputError(
+        fmt::format("{} takes a number {}, not {}", name, range->text(), quoted_text(*text(name))));
+  }
+  return value;
 }
 
 std::optional<long> Arguments::count(const std::string& name, long least, long most) const {
@@ -39,6 +46,15 @@ std::optional<long> Arguments::count(const std::string& name, long least, long m
                                  quoted_text(*text(name))));
   }
   return static_cast<long>(numerator(*value));
+}
+
+void refuse_options(const Arguments& arguments, const std::vector<std::string>& options,
+                    std::string_view what) {
+  for (const std::string& option : options) {
+    if (arguments.has(option)) {
+      throw InputError(fmt::format("{} does not apply to {}; leave it out", option, what));
+    }
+  }
 }
 
 void print_notices(Notices& notices) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "rloracle/core/model.hpp"
+#include "rloracle/core/number_range.hpp"
 
 namespace rloracle::cli {
 
@@ -39,9 +40,13 @@ class Arguments {
   [[nodiscard]] bool json() const { return has("--json"); }
   [[nodiscard]] std::vector<std::string> texts(const std::string& name) const;
   [[nodiscard]] std::optional<std::string> text(const std::string& name) const;
-  [[nodiscard]] std::optional<Rational> number(const std::string& name) const;
+  [[nodiscard]] std::optional<Rational> number(
+      const std::string& name, const std::optional<NumberRange>& range = std::nullopt) const;
   /// A whole number from `least` to `most`.
   [[nodiscard]] std::optional<long> count(const std::string& name, long least, long most) const;
+
+  /// Its name helps to decide which case the model `probe` is.
+  std::string command;
 
   // What a caller in the same process has in memory, in place of a file's name.
   /// By option, such as "--policy".
@@ -51,10 +56,16 @@ class Arguments {
   std::shared_ptr<const Model> model;
   /// For iterate's --initial, by state.
   std::optional<std::vector<std::optional<Rational>>> initial;
+  /// The numbers in each row of the array that a method judges.
+  std::size_t row_width = 0;
 
  private:
   std::map<std::string, std::vector<std::string>> given_;
 };
+
+/// Throws InputError if one of the options is given: it does not apply to `what`.
+void refuse_options(const Arguments& arguments, const std::vector<std::string>& options,
+                    std::string_view what);
 
 /// Every command also takes --json and --threads.
 struct Command {

@@ -1,5 +1,6 @@
-#include "rloracle/cli/check_inputs.hpp"
+#include "rloracle/cli/check_parameters.hpp"
 #include "rloracle/cli/commands.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/judge/expectation/episode_files.hpp"
 
 namespace rloracle::cli {

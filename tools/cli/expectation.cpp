@@ -1,6 +1,8 @@
 #include "rloracle/cli/check_inputs.hpp"
+#include "rloracle/cli/check_parameters.hpp"
 #include "rloracle/cli/check_reports.hpp"
 #include "rloracle/cli/commands.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/judge/expectation/episode_files.hpp"
 #include "rloracle/judge/expectation/expectation_reports.hpp"
 
@@ -9,8 +11,9 @@ namespace {
 
 ExpectationOptions expectation_options(const Arguments& arguments) {
   ExpectationOptions options;
-  if (const auto x = positive_argument(arguments, "--tolerance")) options.tolerance = to_double(*x);
-  if (const auto x = positive_argument(arguments, "--rounding")) options.rounding = to_double(*x);
+  if (const auto x = arguments.number("--tolerance", above_zero()))
+    options.tolerance = to_double(*x);
+  if (const auto x = arguments.number("--rounding", above_zero())) options.rounding = to_double(*x);
   options.float64 = precision_argument(arguments) == Precision::float64;
   return options;
 }

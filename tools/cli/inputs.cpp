@@ -8,6 +8,7 @@
 
 #include "rloracle/cases/catalogue.hpp"
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/core/offered.hpp"
 #include "rloracle/io/cell_text.hpp"
 #include "rloracle/io/model_files.hpp"
@@ -68,13 +69,9 @@ Model model_argument(const Arguments& arguments) {
 }
 
 Rational discount_argument(const Arguments& arguments, const Model& model) {
-  std::optional<Rational> discount = arguments.number("--gamma");
+  std::optional<Rational> discount = arguments.number("--gamma", zero_to_one);
   if (!discount) discount = model.discount;
   if (!discount) throw InputError("the model states no discount; give one, as in --gamma 0.99");
-  if (*discount < 0 || *discount > 1) {
-    throw InputError(fmt::format("--gamma takes a number from 0 to 1, not {}",
-                                 quoted_text(arguments.text("--gamma").value_or(""))));
-  }
   return *discount;
 }
 
@@ -117,6 +114,12 @@ Question question_argument(const Arguments& arguments, const Model& model) {
     question.discount = discount_argument(arguments, model);
   }
   return question;
+}
+
+void require_few_copies(const Rational& x, std::size_t count) {
+  const long bits = bit_length(mpq_numref(raw(x))) + bit_length(mpq_denref(raw(x)));
+  const NumberAllowance allowance;
+  for (std::size_t k = 0; k < count; ++k) NumberAllowance::spend(0.3 * static_cast<double>(bits));
 }
 
 void refuse_overwriting_inputs(const Arguments& arguments, const std::vector<Parameter>& inputs,

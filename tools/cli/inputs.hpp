@@ -25,6 +25,9 @@ namespace rloracle::cli {
 /// with --average the gain and the bias.
 [[nodiscard]] Question question_argument(const Arguments& arguments, const Model& model);
 
+/// A number that fills a table counts for each entry, as it would in a file. Throws LimitError.
+void require_few_copies(const Rational& x, std::size_t count);
+
 /// Throws InputError if the output is a file that one of the parameters names.
 void refuse_overwriting_inputs(const Arguments& arguments, const std::vector<Parameter>& inputs,
                                const std::string& output = "--out");

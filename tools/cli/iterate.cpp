@@ -22,10 +22,12 @@ constexpr long most_iterations = 1'000'000'000;
 /// --initial: one number for every state that has actions, or a table.
 std::vector<Rational> initial_values(const Arguments& arguments, const Mdp& mdp) {
   const std::string text = arguments.text("--initial").value_or("array");
-  std::vector<std::optional<Rational>> given(mdp.state_count(), try_parse_number(text));
+  const std::optional<Rational> number = try_parse_number(text);
+  if (number) require_few_copies(*number, mdp.state_count());
+  std::vector<std::optional<Rational>> given(mdp.state_count(), number);
   if (arguments.initial) {
     given = *arguments.initial;
-  } else if (!given[0]) {
+  } else if (!number) {
     Notices notices;
     for (const ValueEntry& entry : read_value_table(text, mdp, notices)) {
       if (entry.action) throw InputError("--initial needs the columns state,value");

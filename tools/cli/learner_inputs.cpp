@@ -16,7 +16,7 @@ MinibatchSettings minibatch_arguments(const Arguments& arguments) {
   settings.batch_size = count("--batch-size").value_or(settings.batch_size);
   settings.buffer_size = count("--buffer-size").value_or(settings.buffer_size);
   settings.target_every = count("--target-every").value_or(settings.target_every);
-  settings.polyak = positive_argument(arguments, "--polyak", 1).value_or(settings.polyak);
+  settings.polyak = arguments.number("--polyak", above_zero(1)).value_or(settings.polyak);
   return settings;
 }
 
@@ -31,7 +31,7 @@ std::optional<Rational> huber_delta_argument(const Arguments& arguments) {
   constexpr std::array<std::string_view, 2> losses = {"squared", "huber"};
   if (named(losses, arguments.text("--loss").value_or("squared"), "loss", std::identity()) ==
       "huber") {
-    return positive_argument(arguments, "--delta").value_or(1);
+    return arguments.number("--delta", above_zero()).value_or(1);
   }
   refuse_options(arguments, {"--delta"}, "the squared loss");
   return std::nullopt;
@@ -55,14 +55,6 @@ std::vector<std::string> minibatch_options() {
           "--polyak",     "--loss",        "--delta"};
 }
 
-std::vector<Parameter> subject_parameters_with(const std::vector<std::string>& settings) {
-  std::vector<Parameter> parameters = subject_parameters();
-  for (const Parameter& setting : setting_parameters()) {
-    if (std::ranges::count(settings, setting.name) != 0) parameters.push_back(setting);
-  }
-  return parameters;
-}
-
 Experiment learner_experiment_argument(const Arguments& arguments, const Subject& subject,
                                        const Learner& learner, const Settings& given) {
   const auto refuse_unless = [&](bool applies, const std::vector<std::string>& options) {
@@ -82,7 +74,7 @@ Experiment learner_experiment_argument(const Arguments& arguments, const Subject
 
   Experiment experiment = learner_experiment(subject.model(), learner, given);
   experiment.step_per_visit = arguments.has("--per-visit");
-  experiment.actor_step_size = positive_argument(arguments, "--actor-step-size");
+  experiment.actor_step_size = arguments.number("--actor-step-size", above_zero());
   experiment.minibatches = minibatch_arguments(arguments);
   for (const std::string& name : arguments.texts("--convention")) {
     declare_convention(experiment, name, learner.parts());

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "rloracle/cli/check_inputs.hpp"
-
 // The arguments of the commands that run or judge a learner.
+
+#include "rloracle/cli/subject.hpp"
 
 namespace rloracle::cli {
 
@@ -14,9 +14,6 @@ namespace rloracle::cli {
 [[nodiscard]] std::vector<Parameter> loss_parameters();
 /// The δ of the Huber loss, or nothing for the squared loss, which is the default.
 [[nodiscard]] std::optional<Rational> huber_delta_argument(const Arguments& arguments);
-/// subject_parameters() and the chosen ones of setting_parameters().
-[[nodiscard]] std::vector<Parameter> subject_parameters_with(
-    const std::vector<std::string>& settings);
 
 /// With the settings and the declared conventions; the tables are those of `given` or of the probe.
 /// Throws InputError for a setting that the learner does not have.

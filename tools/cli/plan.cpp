@@ -1,6 +1,7 @@
-#include "rloracle/cli/check_inputs.hpp"
+#include "rloracle/cli/check_parameters.hpp"
 #include "rloracle/cli/check_reports.hpp"
 #include "rloracle/cli/commands.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/judge/rows/row_reports.hpp"
 
 namespace rloracle::cli {

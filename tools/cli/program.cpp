@@ -49,13 +49,14 @@ void declare(CLI::App& app, const Parameter& parameter) {
   }
 }
 
-/// The command's own name goes along as --command, since it helps to decide what `probe` is.
 Arguments arguments_of(const CLI::App& app) {
-  std::map<std::string, std::vector<std::string>> given = {{"--command", {app.get_name()}}};
+  std::map<std::string, std::vector<std::string>> given;
   for (const CLI::Option* option : app.get_options()) {
     if (option->count() > 0) given[option->get_name()] = option->results();
   }
-  return Arguments(std::move(given));
+  Arguments arguments(std::move(given));
+  arguments.command = app.get_name();
+  return arguments;
 }
 
 /// One line at the cursor of a terminal, from the first second of work on. The cursor returns to

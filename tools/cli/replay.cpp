@@ -1,6 +1,9 @@
+#include "rloracle/cli/check_inputs.hpp"
+#include "rloracle/cli/check_parameters.hpp"
 #include "rloracle/cli/check_reports.hpp"
 #include "rloracle/cli/commands.hpp"
 #include "rloracle/cli/learner_inputs.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/judge/learner_reports.hpp"
 

@@ -8,6 +8,7 @@
 #include "rloracle/core/parallel.hpp"
 #include "rloracle/io/output_file.hpp"
 #include "rloracle/iterative/iterate.hpp"
+#include "rloracle/sheets/sheet.hpp"
 
 // What the commands work out, before any of it is printed. The Python package calls these too, so
 // options, defaults and messages are the same in both. Each is defined in its command's file.
@@ -21,6 +22,8 @@ struct Report {
   std::function<void(Sink&)> write_json;
   /// Of inputs that could not be judged, while the others were.
   std::vector<std::string> errors;
+  /// What both forms are written from, if they give a method's true quantities.
+  std::shared_ptr<const Sheet> sheet;
 };
 
 /// Writes the form that the arguments ask for on standard output.

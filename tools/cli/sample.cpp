@@ -1,8 +1,10 @@
 #include "rloracle/cli/check_inputs.hpp"
+#include "rloracle/cli/check_parameters.hpp"
 #include "rloracle/cli/commands.hpp"
 #include "rloracle/cli/learner_inputs.hpp"
 #include "rloracle/cli/row_streams.hpp"
 #include "rloracle/cli/sampling_inputs.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/core/errors.hpp"
 
 namespace rloracle::cli {

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "rloracle/cli/check_inputs.hpp"
 #include "rloracle/cli/learner_inputs.hpp"
 #include "rloracle/cli/sampling_inputs.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/judge/replay/run_files.hpp"
 

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <limits>
 
-#include "rloracle/cli/check_inputs.hpp"
-
 // What the two halves of `sample` share, with each other and with the Python package.
+
+#include "rloracle/cli/subject.hpp"
 
 namespace rloracle::cli {
 

@@ -1,7 +1,9 @@
+#include "rloracle/cli/check_inputs.hpp"
+#include "rloracle/cli/check_parameters.hpp"
 #include "rloracle/cli/check_reports.hpp"
 #include "rloracle/cli/commands.hpp"
 #include "rloracle/cli/inputs.hpp"
-#include "rloracle/cli/learner_inputs.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/judge/learner_reports.hpp"
 
@@ -26,7 +28,7 @@ Report transitions_report(const Arguments& arguments, const LogSource& log) {
   if (time_limit == 0) time_limit.reset();
   TransitionOptions options{.tests_start = !arguments.has("--no-start")};
   options.rates = rates_argument(arguments, options.rates);
-  if (const auto tolerance = positive_argument(arguments, "--tolerance", 1)) {
+  if (const auto tolerance = arguments.number("--tolerance", above_zero(1))) {
     options.tolerance = to_double(*tolerance);
   }
 

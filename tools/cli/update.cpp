@@ -6,6 +6,7 @@
 #include "rloracle/cli/results.hpp"
 #include "rloracle/cli/text_table.hpp"
 #include "rloracle/cli/value_text.hpp"
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/io/json_writer.hpp"
 
@@ -70,6 +71,7 @@ void write_update_text(Sink& sink, const std::vector<UpdateLine>& lines) {
 }  // namespace
 
 Report update_report(const Arguments& arguments) {
+  const NumberAllowance allowance;
   NamedInputs inputs("--");
   for (const Parameter& parameter : update_inputs()) {
     if (!arguments.has(parameter.name)) continue;

@@ -89,6 +89,10 @@ template <class Entry, class Make>
   return {data, {size}, owner};
 }
 
+[[nodiscard]] inline OutputArray<double> array_of(std::span<const double> values) {
+  return make_array<double>(values.size(), [&](std::size_t i) { return values[i]; });
+}
+
 /// A numerator and a denominator in lowest terms, for rloracle._numbers.fraction.
 using Ratio = std::pair<nb::int_, nb::int_>;
 [[nodiscard]] Ratio ratio_of(const Rational& x);

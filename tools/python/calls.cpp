@@ -2,14 +2,18 @@
 
 #include "bindings.hpp"
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/model_size.hpp"
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/core/progress.hpp"
 
 namespace rloracle::python {
 namespace {
 
-/// A message may quote bytes of a file that are not UTF-8.
+/// A message may quote bytes of a file that are not UTF-8, and names options as a shell has them.
 nb::object message_text(const std::string& text) {
-  return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  const nb::object decoded =
+      nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  return nb::module_::import_("rloracle._feedback").attr("with_keywords")(decoded);
 }
 
 void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -83,9 +87,12 @@ std::string written_text(const std::function<void(Sink&)>& write) {
 
 void bind_calls(nb::module_& module) {
   nb::register_exception_translator(translate_error);
+  module.def("require_few_features", require_few_features, "rows"_a, "features"_a);
   nb::class_<Policy>(module, "Policy").doc() = "A policy of one model.";
   nb::class_<cli::Arguments>(module, "Arguments", "Options by their names on the command line.")
       .def(nb::init<std::map<std::string, std::vector<std::string>>>(), "given"_a)
+      .def_rw("command", &cli::Arguments::command)
+      .def_rw("row_width", &cli::Arguments::row_width)
       .def(
           "set_policy",
           [](cli::Arguments& arguments, const std::string& option, const Policy& policy) {
@@ -108,6 +115,7 @@ void bind_calls(nb::module_& module) {
       .def(
           "set_initial",
           [](cli::Arguments& arguments, const InputNumbers& values) {
+            const NumberAllowance allowance;
             arguments.initial = values_from_array(numbers_of(values));
           },
           "values"_a);

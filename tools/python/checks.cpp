@@ -4,7 +4,9 @@
 
 #include <nanobind/stl/tuple.h>
 
+#include "rloracle/cli/check_inputs.hpp"
 #include "rloracle/cli/methods/methods.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/judge/expectation/episode_files.hpp"
 #include "rloracle/rules/named.hpp"
 
@@ -29,11 +31,15 @@ cli::LogSource log_of(const Source& log) {
                           }};
 }
 
-std::string list_episodes(const Arguments& arguments) {
+cli::Report list_episodes(const Arguments& arguments) {
   const Estimation asked(arguments);
+  const ExpectationCheck check(asked.estimator, asked.experiment);
   Sink sink;
-  write_episode_json(sink, ExpectationCheck(asked.estimator, asked.experiment));
-  return sink.text();
+  write_episode_json(sink, check);
+  return cli::report_of(Verdict::pass,
+                        fmt::format("{}: {} rows of {} episodes", asked.estimator.name,
+                                    check.rows().size(), check.episodes().size()),
+                        sink.text());
 }
 
 constexpr long most_values = 1L << 30;

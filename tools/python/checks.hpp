@@ -20,8 +20,4 @@ inline constexpr std::size_t log_width = 8;
 [[nodiscard]] Transition logged_transition(std::span<const double> numbers, std::size_t row,
                                            const Mdp& mdp);
 
-[[nodiscard]] inline OutputArray<double> array_of(std::span<const double> values) {
-  return make_array<double>(values.size(), [&](std::size_t i) { return values[i]; });
-}
-
 }  // namespace rloracle::python

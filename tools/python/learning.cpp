@@ -9,6 +9,8 @@
 #include "checks.hpp"
 #include "rloracle/cases/grid_arrows.hpp"
 #include "rloracle/cli/angle.hpp"
+#include "rloracle/cli/check_inputs.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/harness/trial.hpp"
 
@@ -61,13 +63,13 @@ std::unique_ptr<Trial> trial_as_asked(const cli::Arguments& arguments) {
   const TrialOptions options{arguments.count("--budget", 1, most_learner_steps),
                              cli::seed_argument(arguments)};
   const cli::Subject subject(arguments);
-  auto model = std::make_shared<const Model>(subject.model());
+  std::shared_ptr<const Model> model = subject.shared_model();
   if (const auto name = arguments.text("--estimator")) {
     cli::refuse_options(arguments,
                         {"--per-visit", "--actor-step-size", "--second-initial", "--precision"},
                         "--estimator");
     const Estimator estimator = estimator_named(*name);
-    if (const auto angle = cli::positive_argument(arguments, "--angle", 90)) {
+    if (const auto angle = arguments.number("--angle", above_zero(90))) {
       cli::refuse_options(arguments, {"--tolerance", "--rounding"}, "--angle");
       return angle_trial(std::move(model), subject.experiment(estimator), estimator,
                          {cli::accuracy_options(arguments, to_double(*angle)),
@@ -88,27 +90,37 @@ std::unique_ptr<Trial> trial_as_asked(const cli::Arguments& arguments) {
       learner, cli::precision_argument(arguments), !arguments.has("--steps"), options);
 }
 
+// These two give the attributes of a learner's environment, by name.
+
+std::map<std::string, std::variant<double, std::size_t>> task_numbers(const Trial& trial) {
+  const Task& task = trial.task();
+  return {{"gamma", task.gamma},
+          {"step_size", task.step_size},
+          {"actor_step_size", task.actor_step_size},
+          {"epsilon", task.epsilon},
+          {"lambda_", task.lambda},
+          {"n", task.n},
+          {"group_size", task.group_size},
+          {"rollouts", task.rollouts},
+          {"entropy", task.entropy},
+          {"clip", task.clip}};
+}
+
+std::map<std::string, std::vector<double>> task_tables(const Trial& trial) {
+  const Task& task = trial.task();
+  return {{"initial", task.initial},
+          {"second_initial", task.second_initial},
+          {"policy", task.policy},
+          {"behaviour", task.behaviour},
+          {"new_policy", task.new_policy}};
+}
+
 void bind_trial(nb::module_& module) {
-  nb::class_<Task>(module, "Task")
-      .def_ro("gamma", &Task::gamma)
-      .def_ro("step_size", &Task::step_size)
-      .def_ro("actor_step_size", &Task::actor_step_size)
-      .def_ro("epsilon", &Task::epsilon)
-      .def_ro("lambda_", &Task::lambda)
-      .def_ro("n", &Task::n)
-      .def_ro("group_size", &Task::group_size)
-      .def_ro("rollouts", &Task::rollouts)
-      .def_ro("entropy", &Task::entropy)
-      .def_ro("clip", &Task::clip)
-      .def_ro("new_policy", &Task::new_policy)
-      .def_ro("initial", &Task::initial)
-      .def_ro("initial_by_action", &Task::initial_by_action)
-      .def_ro("second_initial", &Task::second_initial)
-      .def_ro("policy", &Task::policy)
-      .def_ro("behaviour", &Task::behaviour);
   using Made = std::pair<InputArray<double>, InputArray<double>>;
   nb::class_<Trial>(module, "Trial")
-      .def("task", [](const Trial& self) { return self.task(); })
+      .def("numbers", task_numbers)
+      .def("tables", task_tables, "Each is flat, and empty if the learner has none.")
+      .def("initial_by_action", [](const Trial& self) { return self.task().initial_by_action; })
       .def("time_limit", [](const Trial& self) { return self.env_options().time_limit; })
       .def("output_by_action", &Trial::output_by_action)
       .def("runs", [](const Trial& self) { return self.report().runs; })

@@ -1,6 +1,7 @@
 #include "bindings.hpp"
 #include "rloracle/cases/catalogue.hpp"
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/io/cell_text.hpp"
 #include "rloracle/io/model_files.hpp"
 #include "rloracle/io/model_json.hpp"
@@ -32,6 +33,7 @@ Model model_of_arrays(const std::string& name, const std::string& source, const 
                       const InputArray<bool>& terminated, const InputNumbers& rewards,
                       bool rewards_by_outcome, const Indices& terminal) {
   return released([&](Notices& notices) {
+    const NumberAllowance allowance;
     return Model{
         .mdp = mdp_from_arrays(
             {name, labels_of(states), labels_of(actions), span_of(row_states), span_of(row_actions),
@@ -58,6 +60,7 @@ std::vector<Index> label_indices(const Labels& labels, const std::vector<std::st
 template <class Read>
 Model with_start(const Model& model, const Read& read) {
   return released([&](Notices& notices) {
+    const NumberAllowance allowance;
     Model copy = model;
     copy.start = read(notices);
     return copy;
@@ -89,6 +92,8 @@ void bind_model_facts(nb::class_<Model>& model) {
            [](const Model& self) {
              return self.discount ? std::optional(ratio_of(*self.discount)) : std::nullopt;
            })
+      .def("probe_time_limit",
+           [](const Model& self) { return self.probe ? self.probe->time_limit : std::nullopt; })
       .def("start",
            [](const Model& self) -> std::optional<OutputArray<double>> {
              if (!self.start) return std::nullopt;
@@ -121,6 +126,7 @@ void bind_model_inputs(nb::class_<Model>& model) {
           [](const Model& self, const Indices& states, const Indices& actions,
              const InputNumbers& probabilities) {
             return released([&](Notices& notices) {
+              const NumberAllowance allowance;
               return policy_from_arrays(self.mdp, span_of(states), span_of(actions),
                                         numbers_of(probabilities), notices);
             });

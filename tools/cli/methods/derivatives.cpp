@@ -1,7 +1,9 @@
 #include "rloracle/policies/derivatives.hpp"
 
+#include "rloracle/cli/check_parameters.hpp"
 #include "rloracle/cli/methods/methods.hpp"
 #include "rloracle/cli/methods/policy_inputs.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/judge/methods/parameter_rows.hpp"
 
@@ -11,16 +13,20 @@ namespace {
 const std::vector<std::string> derivative_row_options = {"--estimator", "--baseline", "--table",
                                                          "--time-limit"};
 
-/// The experiment's policy, with its logits moved by --weights times the features.
-Policy weighted_policy(const Arguments& arguments, const Experiment& experiment,
-                       const Parametrisation& parameters) {
-  const LogitFeatures& features = parameters.features;
-  const auto weights = list_argument(arguments, "--weights", features.parameters);
-  if (!weights) return experiment.policy;
-  const std::size_t rows = matrix_argument(arguments, "--weights")->size();
+std::optional<std::vector<Rational>> weights_argument(const Arguments& arguments,
+                                                      const Parametrisation& parameters) {
+  auto weights = list_argument(arguments, "--weights", parameters.features.parameters);
+  const std::size_t rows = std::ranges::count(arguments.text("--weights").value_or(""), ';') + 1;
   if (parameters.axes.size() == 2 && rows != 1 && rows != parameters.axes[0].labels.size()) {
     throw InputError(fmt::format("--weights has {} rows; give one for each action", rows));
   }
+  return weights;
+}
+
+/// The experiment's policy, with its logits moved by the weights times the features.
+Policy weighted_policy(const Experiment& experiment, const LogitFeatures& features,
+                       const std::optional<std::vector<Rational>>& weights) {
+  if (!weights) return experiment.policy;
   std::vector<Real> shifts;
   for (const Rational& logit : features.logits(*weights)) shifts.emplace_back(logit);
   return shifted_policy(*experiment.mdp, experiment.policy, shifts);
@@ -45,13 +51,14 @@ Sheet derivatives_truth(const Arguments& arguments) {
   const Parametrisation parameters = parametrisation_argument(arguments, subject.model());
   const Experiment experiment = at_declared_policy(
       arguments, subject.experiment(0, !arguments.has("--weights") || arguments.has("--policy")));
+  const auto weights = weights_argument(arguments, parameters);
   const PolicyDerivatives truth = policy_derivatives(
-      mdp, weighted_policy(arguments, experiment, parameters), experiment.discount,
+      mdp, weighted_policy(experiment, parameters.features, weights), experiment.discount,
       experiment.required_start(), parameters.axes.empty() ? nullptr : &parameters.features,
       digits_argument(arguments));
-  Sheet sheet = policy_sheet("The derivatives of J, for episodes that no time limit cuts.",
+  Sheet sheet = policy_sheet("The derivatives of J, for episodes that no time limit cuts.", subject,
                              experiment, parameters);
-  if (const auto weights = list_argument(arguments, "--weights")) {
+  if (weights) {
     sheet.settings.push_back({"weights", parameters.by_parameter(mdp, *weights)});
   }
   sheet.results = {{"J", scalar(truth.objective)},
@@ -70,7 +77,8 @@ struct ParameterRows {
         parameters(parametrisation_argument(arguments, subject.model())),
         experiment(at_declared_policy(arguments, subject.experiment(estimator))) {
     note_probed_time_limit(arguments, experiment);
-    experiment.policy = weighted_policy(arguments, experiment, parameters);
+    experiment.policy =
+        weighted_policy(experiment, parameters.features, weights_argument(arguments, parameters));
     if (const auto name = arguments.text("--fault")) {
       experiment = with_named_fault(experiment, *name, estimator.parts);
     }

@@ -1,6 +1,9 @@
 #include "rloracle/cases/catalogue.hpp"
+#include "rloracle/cli/check_parameters.hpp"
+#include "rloracle/cli/inputs.hpp"
 #include "rloracle/cli/learner_inputs.hpp"
 #include "rloracle/cli/methods/methods.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/judge/black_box/fixed_points.hpp"
@@ -44,6 +47,7 @@ std::vector<Rational> initial_as_written(const Arguments& arguments, const Subje
   std::vector<Rational> values = subject.exact_table("--initial", false);
   const std::string text = *arguments.text("--initial");
   if (const auto number = try_parse_number(text)) {
+    require_few_copies(*number, values.size());
     std::ranges::fill(values, *number);
   } else if (!arguments.tables.contains("--initial")) {
     Notices told_before;
@@ -68,9 +72,8 @@ Sheet dqn_sheet(const Arguments& arguments) {
     }
   }
   const FixedRange range = dqn_fixed_range(experiment, digits_argument(arguments));
-  const bool is_stored = subject.mdp().outcome_count() <= most_stored_dqn_outcomes;
   return {"The least and the greatest table at which DQN's expected update is zero.",
-          is_stored ? std::make_shared<const Mdp>(subject.mdp()) : nullptr,
+          subject.stored_mdp(most_stored_dqn_outcomes),
           dqn_settings(experiment, arguments),
           {{"least", learnt_cells(experiment, range.least)},
            {"greatest", learnt_cells(experiment, range.greatest)}}};

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "rloracle/cli/check_inputs.hpp"
 #include "rloracle/cli/methods/methods.hpp"
 #include "rloracle/judge/methods/gaussian_claim.hpp"
 #include "rloracle/rules/gaussian_faults.hpp"

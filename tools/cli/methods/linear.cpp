@@ -1,8 +1,8 @@
 #include "rloracle/approximation/linear_values.hpp"
-#include "rloracle/cli/check_inputs.hpp"
 #include "rloracle/cli/inputs.hpp"
 #include "rloracle/cli/methods/feature_inputs.hpp"
 #include "rloracle/cli/methods/methods.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/format/stored_model.hpp"
 #include "rloracle/io/model_files.hpp"
@@ -30,35 +30,32 @@ std::optional<std::vector<Rational>> weighting_argument(const Arguments& argumen
 /// The model and the question that the arguments ask.
 struct LinearInputs {
   explicit LinearInputs(const Arguments& arguments)
-      : subject(std::make_shared<const Subject>(arguments)),
-        given(subject->settings(true)),
-        question{
-            .policy = given_or_probed(&Settings::policy).value_or(Policy::uniform(subject->mdp())),
-            .discount = *subject->model().discount,
-            .start = subject->model().start,
-            .behaviour = given_or_probed(&Settings::behaviour),
-            .lambda = given_or_probed(&Settings::lambda).value_or(0),
-            .weighting = weighting_argument(arguments, subject->mdp()),
-            .step_size = given.step_size,
-            .steps = given.steps,
-            .digits = digits_argument(arguments)} {
-    FeatureTable table = features_argument(arguments, subject->model());
+      : subject(arguments),
+        given(subject.settings(true)),
+        run(experiment_of(subject.model(), TableUse::none, given)),
+        question{.policy = run.policy,
+                 .discount = run.discount,
+                 .start = run.start,
+                 .behaviour = run.behaviour,
+                 .weighting = weighting_argument(arguments, subject.mdp()),
+                 .step_size = given.step_size,
+                 .steps = given.steps,
+                 .digits = digits_argument(arguments)} {
+    // Unlike that of an estimator, this lambda is 0 unless it is stated.
+    const std::optional<Settings>& probe = subject.model().probe;
+    if (given.lambda || (probe && probe->lambda)) question.lambda = run.lambda;
+    FeatureTable table = features_argument(arguments, subject.model());
     names = std::move(table.names);
     question.features = std::move(table.rows);
     question.weights = list_argument(arguments, "--weights", names.size())
                            .value_or(std::vector<Rational>(names.size()));
-    require_well_formed(subject->mdp(), question);
+    require_well_formed(subject.mdp(), question);
   }
 
-  template <class Value>
-  [[nodiscard]] std::optional<Value> given_or_probed(
-      std::optional<Value> Settings::* setting) const {
-    const std::optional<Settings>& probe = subject->model().probe;
-    return given.*setting || !probe ? given.*setting : *probe.*setting;
-  }
-
-  std::shared_ptr<const Subject> subject;
+  Subject subject;
   Settings given;
+  /// With the settings of the probe where none is given.
+  Experiment run;
   LinearQuestion question;
   std::vector<std::string> names;
 };
@@ -85,7 +82,7 @@ void add_free_directions(Sheet& sheet, const std::string& name, const LinearFit&
 }
 
 std::vector<SheetEntry> linear_settings(const LinearInputs& inputs, const Axis& features) {
-  const Mdp& mdp = inputs.subject->mdp();
+  const Mdp& mdp = inputs.subject.mdp();
   const LinearQuestion& question = inputs.question;
   std::vector<SheetEntry> settings = {
       {"gamma", scalar(question.discount)},
@@ -127,7 +124,7 @@ Sheet linear_truth(const Arguments& arguments) {
         "A and b are those of episodes that no time limit cuts; --time-limit goes with --check, "
         "--plan and --sample");
   }
-  const Mdp& mdp = inputs.subject->mdp();
+  const Mdp& mdp = inputs.subject.mdp();
   const LinearValues truth = linear_values(mdp, inputs.question);
   note_cancelling_weights(inputs.question, truth);
   const Axis features{"feature", inputs.names};
@@ -136,7 +133,7 @@ Sheet linear_truth(const Arguments& arguments) {
       fmt::format("Linear TD(lambda), {}-policy. Of many solutions, the one nearest to the "
                   "weights is given.",
                   inputs.question.behaviour ? "off" : "on")};
-  if (mdp.outcome_count() <= most_stored_case_outcomes) sheet.mdp = {inputs.subject, &mdp};
+  sheet.mdp = inputs.subject.stored_mdp(most_stored_case_outcomes);
   sheet.settings = linear_settings(inputs, features);
   auto& results = sheet.results;
   results.push_back({"small_steps", std::string(fate_name(truth.small_steps))});
@@ -163,15 +160,14 @@ LinearExperiment linear_experiment(const Arguments& arguments, const LinearInput
   refuse_options(arguments, {"--weighting", "--step-size", "--steps"},
                  "rows, which follow the behaviour at frozen weights");
   const LinearQuestion& question = inputs.question;
-  const Mdp& mdp = inputs.subject->mdp();
+  const Mdp& mdp = inputs.subject.mdp();
   LinearExperiment experiment{{&mdp, question.policy, question.discount, question.start}};
   Experiment& run = experiment.run;
   run.behaviour = question.behaviour;
   run.lambda = question.lambda;
   run.steps =
       arguments.count("--row-steps", 1, most_learner_steps).value_or(usual_linear_row_steps);
-  run.time_limit = inputs.given_or_probed(&Settings::time_limit);
-  if (run.time_limit == 0) run.time_limit.reset();
+  run.time_limit = inputs.run.time_limit;
   note_probed_time_limit(arguments, run);
   for (const FaultForm& form : declared_forms(arguments, linear_td_faults())) {
     run = with_form(run, form);

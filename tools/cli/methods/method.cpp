@@ -3,11 +3,13 @@
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 
-#include "rloracle/cli/check_inputs.hpp"
+#include "rloracle/cli/check_parameters.hpp"
 #include "rloracle/cli/inputs.hpp"
 #include "rloracle/cli/methods/methods.hpp"
+#include "rloracle/cli/methods/sheet_text.hpp"
 #include "rloracle/cli/value_text.hpp"
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/number_allowance.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/solve/solve.hpp"
 
@@ -69,6 +71,7 @@ long digits_argument(const Arguments& arguments) {
 std::optional<std::vector<std::vector<Rational>>> matrix_argument(const Arguments& arguments,
                                                                   const std::string& name) {
   if (!arguments.has(name)) return std::nullopt;
+  const NumberAllowance allowance;
   std::vector<std::vector<Rational>> rows;
   for (const std::string& line : split_at(*arguments.text(name), ';')) {
     std::vector<Rational>& row = rows.emplace_back();
@@ -120,12 +123,13 @@ Report method_report(const DeepMethod& method, const Arguments& arguments,
   }
   refuse_overwriting_inputs(arguments, method.parameters);
   const long digits = digits_argument(arguments);
-  const auto sheet = std::make_shared<const Sheet>(method.truth(arguments));
-  require_sound(*sheet, digits);
+  const auto sheet = std::make_shared<Sheet>(method.truth(arguments));
+  sheet->digits = digits;
+  require_sound(*sheet);
   const long places = arguments.has("--digits") ? digits : shown_digits;
-  Report report{
-      Status::success, [=](Sink& sink) { write_sheet_text(sink, *sheet, places); },
-      [=, name = method.name](Sink& sink) { write_sheet_json(sink, name, *sheet, digits); }};
+  Report report{Status::success, [=](Sink& sink) { write_sheet_text(sink, *sheet, places); },
+                [=, name = method.name](Sink& sink) { write_sheet_json(sink, name, *sheet); }};
+  report.sheet = sheet;
   if (const auto path = arguments.text("--out"); path == "-") {
     report.write_text = report.write_json;
   } else if (path) {
@@ -150,10 +154,11 @@ std::vector<std::string> write_method_examples(const std::string& folder) {
     std::filesystem::create_directories(own);
     for (const MethodExample& example : method.examples) {
       paths.push_back((own / (example.name + ".json")).string());
-      std::map<std::string, std::vector<std::string>> given = {{"--command", {method.name}},
-                                                               {"--out", {paths.back()}}};
+      std::map<std::string, std::vector<std::string>> given = {{"--out", {paths.back()}}};
       for (const auto& [name, text] : example.arguments) given[name] = {text};
-      std::ignore = method_report(method, Arguments(std::move(given)), std::nullopt);
+      Arguments arguments(std::move(given));
+      arguments.command = method.name;
+      std::ignore = method_report(method, arguments, std::nullopt);
     }
   }
   return paths;

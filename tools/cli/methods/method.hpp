@@ -1,8 +1,8 @@
 #pragma once
 
 #include "rloracle/cli/methods/method_rows.hpp"
-#include "rloracle/cli/methods/sheet.hpp"
 #include "rloracle/cli/selfcheck_trial.hpp"
+#include "rloracle/sheets/sheet.hpp"
 
 namespace rloracle::cli {
 

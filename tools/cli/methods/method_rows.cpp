@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "rloracle/cli/check_inputs.hpp"
 #include "rloracle/cli/sampling_inputs.hpp"
 #include "rloracle/judge/rows/row_reports.hpp"
 
@@ -34,11 +35,10 @@ RowBlocks claimed_blocks(const Arguments& arguments, const RowSource& rows, RowC
 }  // namespace
 
 void require_row_width(const Arguments& arguments, const std::vector<std::string>& columns) {
-  const std::string width = arguments.text("--row-width").value();
-  if (width == std::to_string(columns.size())) return;
+  if (arguments.row_width == columns.size()) return;
   const auto named = std::span(columns).first(std::min<std::size_t>(columns.size(), 12));
   throw InputError(fmt::format("the shape is wrong: a row has {} numbers; expected {}, for {}{}",
-                               width, columns.size(),
+                               arguments.row_width, columns.size(),
                                printable(fmt::to_string(fmt::join(named, ", "))),
                                named.size() < columns.size() ? " and so on" : ""));
 }

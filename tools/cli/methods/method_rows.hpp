@@ -17,7 +17,7 @@ struct ReferenceRows {
   Sampler sampler;
 };
 
-/// Rows in memory come with --row-width. Throws InputError unless it is that of the columns.
+/// Throws InputError unless the rows in memory have a number for each column.
 void require_row_width(const Arguments& arguments, const std::vector<std::string>& columns);
 
 /// Says so if the rows have a time limit that no option gave.

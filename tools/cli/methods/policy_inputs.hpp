@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rloracle/cli/check_inputs.hpp"
 #include "rloracle/cli/methods/method.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/policies/logit_features.hpp"
 
 // The arguments that say how a policy's logits depend on its parameters.
@@ -30,8 +30,8 @@ struct Parametrisation {
 [[nodiscard]] Parametrisation parametrisation_argument(const Arguments& arguments,
                                                        const Model& model);
 
-/// With the experiment's model, discount, policy and start.
-[[nodiscard]] Sheet policy_sheet(std::string title, const Experiment& experiment,
-                                 const Parametrisation& parameters);
+/// With the subject's model, and the experiment's discount, policy and start.
+[[nodiscard]] Sheet policy_sheet(std::string title, const Subject& subject,
+                                 const Experiment& experiment, const Parametrisation& parameters);
 
 }  // namespace rloracle::cli

@@ -5,8 +5,9 @@
 #include <fmt/ranges.h>
 
 #include "rloracle/cases/catalogue.hpp"
-#include "rloracle/cli/learner_inputs.hpp"
+#include "rloracle/cli/check_parameters.hpp"
 #include "rloracle/cli/methods/methods.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/rollouts/rollout_update.hpp"
 
 namespace rloracle::cli {
@@ -33,7 +34,7 @@ struct AskedRollouts {
                               count == 0   ? "in the steady state"
                               : count == 1 ? "over the first rollout of a run"
                                            : fmt::format("over the first {} rollouts", count));
-    sheet.mdp = std::make_shared<const Mdp>(mdp);
+    sheet.mdp = {subject.shared_model(), &mdp};
     sheet.settings = {{"discount", scalar(experiment.discount)},
                       {"lambda", scalar(experiment.lambda)},
                       {"n", long(experiment.lookahead)},

@@ -4,7 +4,6 @@
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/ranges.h>
 
-#include "rloracle/cli/check_inputs.hpp"
 #include "rloracle/cli/inputs.hpp"
 #include "rloracle/cli/methods/methods.hpp"
 #include "rloracle/core/number_text.hpp"
@@ -95,7 +94,7 @@ GamePlayer game_player(const Arguments& arguments) {
 }
 
 Rational puct_constant(const Arguments& arguments) {
-  return positive_argument(arguments, "--c-puct", 1000)
+  return arguments.number("--c-puct", above_zero(1000))
       .value_or(to_rational(games::SearchSettings{}.c_puct));
 }
 

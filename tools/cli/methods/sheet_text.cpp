@@ -1,6 +1,7 @@
+#include "rloracle/cli/methods/sheet_text.hpp"
+
 #include <algorithm>
 
-#include "rloracle/cli/methods/sheet.hpp"
 #include "rloracle/cli/text_table.hpp"
 #include "rloracle/cli/value_text.hpp"
 #include "rloracle/core/errors.hpp"

@@ -1,6 +1,7 @@
 #include "rloracle/cli/methods/feature_inputs.hpp"
 #include "rloracle/cli/methods/methods.hpp"
 #include "rloracle/cli/methods/policy_inputs.hpp"
+#include "rloracle/cli/subject.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/number_allowance.hpp"
 #include "rloracle/io/table_reader.hpp"
@@ -52,9 +53,9 @@ std::vector<AdvantageSample> samples_argument(const Arguments& arguments, const 
 
 TrustSettings trust_settings_argument(const Arguments& arguments) {
   TrustSettings settings;
-  settings.kl_limit = positive_argument(arguments, "--kl-limit").value_or(settings.kl_limit);
+  settings.kl_limit = arguments.number("--kl-limit", above_zero()).value_or(settings.kl_limit);
   settings.damping = arguments.number("--damping").value_or(settings.damping);
-  settings.shrink = positive_argument(arguments, "--shrink", 1).value_or(settings.shrink);
+  settings.shrink = arguments.number("--shrink", above_zero(1)).value_or(settings.shrink);
   settings.tries = arguments.count("--tries", 1, most_step_tries).value_or(settings.tries);
   settings.reversed_kl = !declared_forms(arguments, step_faults()).empty();
   return settings;
@@ -89,7 +90,7 @@ Sheet comparison_sheet(const Arguments& arguments) {
   const Policy fresh = subject.policy("--new-policy");
   const PolicyComparison truth = compare_policies(subject.mdp(), old.policy, fresh, old.discount,
                                                   old.required_start(), digits_argument(arguments));
-  Sheet sheet = policy_sheet("Two policies, and what the surrogate predicts.", old, {});
+  Sheet sheet = policy_sheet("Two policies, and what the surrogate predicts.", subject, old, {});
   sheet.settings.push_back({"new_policy", pair_cells(subject.mdp(), fresh)});
   const auto divergence = [](std::string name, const std::optional<Enclosure>& kl) -> SheetEntry {
     if (kl) return {std::move(name), scalar(*kl)};
@@ -122,7 +123,7 @@ Sheet trpo_truth(const Arguments& arguments) {
   const Mdp& mdp = subject.mdp();
   const TrustStep step =
       trust_step(surrogate, parameters.features, settings, digits_argument(arguments));
-  Sheet sheet = policy_sheet("One step of TRPO.", experiment, parameters);
+  Sheet sheet = policy_sheet("One step of TRPO.", subject, experiment, parameters);
   sheet.settings.insert(sheet.settings.end(), {{"from_samples", arguments.has("--samples")},
                                                {"kl_limit", scalar(settings.kl_limit)},
                                                {"reversed_kl", settings.reversed_kl},
@@ -190,7 +191,7 @@ Report judge_trpo(const Arguments& arguments, const RowSource& rows) {
   refuse_options(arguments, {"--new-policy"}, "--check, whose file is the new policy");
   const TrustInputs inputs(arguments);
   const Mdp& mdp = inputs.subject.mdp();
-  const auto tolerance = positive_argument(arguments, "--tolerance", 1);
+  const auto tolerance = arguments.number("--tolerance", above_zero(1));
   return judged(check_step(inputs.surrogate, inputs.parameters.features, inputs.settings,
                            stepped_policy(arguments, rows, mdp),
                            tolerance ? to_double(*tolerance) : usual_step_tolerance),

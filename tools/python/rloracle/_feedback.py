@@ -1,10 +1,34 @@
 """What the user sees of a call into the extension, apart from its result."""
 
+import keyword
+import re
 import sys
 import time
 import warnings
 
 from .errors import Notice
+
+#: Quoted text, which stays as it is; or an option, with the value that a remedy gives it.
+_OPTION = re.compile(
+    r"""(?<!\w)'[^']*' | `[^`]*`
+    | (?<![^\s(]) --(?P<name>[a-z][a-z-]*) (?![\w-]|[./]\w)
+      (?: \ FILE\b | \ (?P<number>\d+(?:\.\d+)?|N)(?![\w/-]) | \ (?P<word>optimal|gain)\b )?""",
+    re.VERBOSE,
+)
+
+
+def _as_keyword(found: re.Match[str]) -> str:
+    if not found["name"]:
+        return found[0]
+    name = "rows" if found["name"] == "sample" else found["name"].replace("-", "_")
+    name += "_" * keyword.iskeyword(name)
+    value = found["number"] or (found["word"] and f'"{found["word"]}"')
+    return f"`{name}={value}`" if value else f"`{name}`"
+
+
+def with_keywords(message: str) -> str:
+    """Rewrites --step-size 0.5 as `step_size=0.5`. Every error and notice passes through here."""
+    return _OPTION.sub(_as_keyword, message)
 
 
 class Feedback:

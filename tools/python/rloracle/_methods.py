@@ -1,12 +1,8 @@
 """What the methods of the deep family share: their call, and the quantities that it returns."""
 
-import json
 import math
-import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +11,8 @@ from numpy.typing import NDArray
 from . import _core, _logs
 from ._numbers import as_array, read_fraction
 from ._options import arguments
-from ._subject import Source, scratch_folder, subject_of
+from ._printed import Printed
+from ._subject import Source, file_of, subject_of
 from .errors import DomainError, InputError
 from .model import ModelLike
 from .verdicts import CheckReport, Listing
@@ -26,49 +23,43 @@ def _entrywise(read: Callable[[str], object], texts: object) -> Any:
     return np.frompyfunc(lambda text: None if text is None else read(text), 1, 1)(array)
 
 
-@dataclass(frozen=True, repr=False)
-class Truth:
+class Truth(Printed):
     """A method's true quantities. Each is an attribute: the nearest doubles, NaN for no entry."""
 
-    text: str
-    #: What the command prints with --json, and writes with --out.
-    details: dict[str, Any]
+    def __init__(self, report: _core.Report) -> None:
+        super().__init__(report)
+        self._entries: dict[str, Any] = {
+            name: np.reshape(*entry) if isinstance(entry, tuple) else entry
+            for name, entry in report.entries()
+        }
 
-    @classmethod
-    def _of(cls, report: _core.Report) -> "Truth":
-        return cls(report.text().rstrip("\n"), json.loads(report.json()))
+    def _fields(self) -> dict[str, Any]:
+        return self._entries
 
-    def _entry(self, name: str) -> Any:
-        details = vars(self).get("details", {"results": {}, "settings": {}})
-        entries = details["settings"] | details["results"]
-        if name not in entries:
-            raise AttributeError(f"there is no {name!r}; choose from {', '.join(entries)}")
-        return entries[name]
+    def _written(self, name: str) -> Any:
+        self._field(name)
+        return (self.details["settings"] | self.details["results"])[name]
 
     def __getattr__(self, name: str) -> Any:
-        entry = self._entry(name)
-        if not isinstance(entry, dict):
+        entry = self._field(name)
+        if not isinstance(entry, np.ndarray):
             return entry
-        floats = np.array(entry["float"], dtype=np.float64)
-        return floats if floats.ndim else float(floats)
+        return entry.copy() if entry.ndim else float(entry)
 
     def fractions(self, name: str) -> Any:
         """The exact values as Fraction, with None for no entry."""
-        if "exact" not in self._entry(name):
+        if "exact" not in self._written(name):
             raise DomainError(f"{name} has proven digits; take bounds() in place of fractions()")
         return self.bounds(name)[0]
 
     def bounds(self, name: str) -> tuple[Any, Any]:
         """Proven lower and upper bounds, shaped as by `fractions`. They are equal if exact."""
-        entry = self._entry(name)
+        entry = self._written(name)
         lower, upper = (entry.get(end, entry.get("exact")) for end in ("lower", "upper"))
         return _entrywise(read_fraction, lower), _entrywise(read_fraction, upper)
 
     def labels(self, axis: str) -> list[str]:
         return list(self.details["axes"][axis])
-
-    def __repr__(self) -> str:
-        return self.text
 
 
 #: The axes of the options that take a table of numbers.
@@ -79,19 +70,12 @@ _TABLE_AXES = {
 }
 
 
-def _file_of(table: Any, name: str, cleanup: ExitStack) -> str | None:
-    """The table's own file, or one that holds a DataFrame. None for an array."""
-    if hasattr(table, "to_csv") and hasattr(table, "columns"):
-        path = Path(cleanup.enter_context(scratch_folder()), name)
-        table.to_csv(path, index=name != "rows" and "state" not in table.columns)
-        return str(path)
-    return os.fspath(table) if isinstance(table, str | os.PathLike) else None
-
-
 def _rows_of(table: Any, name: str) -> NDArray[Any]:
     array, axes = as_array(table, name), _TABLE_AXES[name]
     if array.ndim != len(axes) or not array.size:
         raise InputError(f"{name} has the shape {array.shape}; expected ({', '.join(axes)})")
+    if name != "samples":
+        _core.require_few_features(array.size // array.shape[-1], array.shape[-1])
     if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise InputError(f"{name} holds NaN or an infinity; give finite numbers")
     return (array.astype(int) if array.dtype.kind == "b" else array).reshape(-1, array.shape[-1])
@@ -107,7 +91,9 @@ def _call(
     given = {key: value for key, value in options.items() if value is not None}
     with ExitStack() as cleanup:
         for name in given.keys() & _TABLE_AXES:
-            given[name] = _file_of(given[name], name, cleanup) or _rows_of(given[name], name)
+            given[name] = file_of(given[name], name, cleanup, by_state=True) or _rows_of(
+                given[name], name
+            )
         if model is not None:
             subject = cleanup.enter_context(subject_of(model, {}, None, command=command, **given))
             shape = np.shape(options["jacobian"]) if "jacobian" in given else ()
@@ -126,8 +112,7 @@ def method_truth(
 ) -> Truth:
     """Runs the command `name` on a model or, without one, on other `positional` arguments."""
     with _call(name, model, positional, options) as given:
-        report = _core.method(given, name, None)
-    return Truth._of(report)
+        return Truth(_core.method(given, name, None))
 
 
 def method_verdict(
@@ -140,14 +125,16 @@ def method_verdict(
 ) -> CheckReport:
     """The same with --check. `rows` is a file, a DataFrame, or an array of one row to a line."""
     with ExitStack() as cleanup:
-        source: Source | None = _file_of(rows, "rows", cleanup)
+        source: Source | None = file_of(rows, "rows", cleanup)
+        width = 0
         if source is None:
             array = np.ascontiguousarray(_logs.floats(rows, "rows"))
             if array.ndim < 2:
                 raise InputError(f"rows has the shape {array.shape}; expected (rows, columns)")
-            source, options["row_width"] = array.ravel(), math.prod(array.shape[1:])
+            source, width = array.ravel(), math.prod(array.shape[1:])
         given = cleanup.enter_context(_call(name, model, positional, options))
-        return CheckReport._of(_core.method(given, name, source))
+        given.row_width = width
+        return CheckReport(_core.method(given, name, source))
 
 
 def method_plan(
@@ -155,8 +142,7 @@ def method_plan(
 ) -> Listing:
     """The same with --plan."""
     with _call(name, model, positional, {**options, "plan": True}) as given:
-        report = _core.method(given, name, None)
-    return Listing(report.text().rstrip("\n"), json.loads(report.json()))
+        return Listing(_core.method(given, name, None))
 
 
 def method_sample(

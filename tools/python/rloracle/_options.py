@@ -18,6 +18,8 @@ PolicyLike: TypeAlias = PathLike | Mapping[Any, Any] | Sequence[Any] | ArrayLike
 def _option_text(value: object) -> str:
     if hasattr(value, "__array__"):
         value = np.asarray(value)[()]
+    if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype in (float, int):
+        return ",".join(map(str, value.tolist()))  # as below, but many times as fast
     if isinstance(value, Iterable) and not isinstance(value, str):
         entries = list(value)
         in_rows = any(np.ndim(entry) for entry in entries[:1])
@@ -31,13 +33,15 @@ def option_name(keyword: str) -> str:
 
 def arguments(positional: Mapping[str, list[str]], **options: Any) -> _core.Arguments:
     """`step_size=0.5` is --step-size 0.5, True is a flag, and None and False are left out."""
-    given = dict(positional)
+    given, command = dict(positional), options.pop("command", "")
     if named := options.pop("convention", None):
         given["--convention"] = [named] if isinstance(named, str) else list(named)
     for name, value in options.items():
         if value is not None and value is not False and value is not np.False_:
             given[option_name(name)] = [_option_text(value)]
-    return _core.Arguments(given)
+    result = _core.Arguments(given)
+    result.command = command
+    return result
 
 
 def model_arguments(

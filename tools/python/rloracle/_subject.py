@@ -159,12 +159,7 @@ class Subject:
         return tables
 
     def labelled(self, table: Any, name: str) -> str | None:
-        """The file that holds a table with a header: its own, or that of a DataFrame."""
-        if hasattr(table, "to_csv") and hasattr(table, "columns"):
-            path = Path(self._cleanup.enter_context(scratch_folder()), name)
-            path.write_text(table.to_csv(index=False), encoding="utf-8")
-            return str(path)
-        return os.fspath(table) if is_path(table) else None
+        return file_of(table, name, self._cleanup)
 
     def log(self, log: Any) -> Source:
         return self.labelled(log, "log") or _logs.numbers_of(log)
@@ -180,13 +175,25 @@ class Subject:
 
 
 @contextmanager
-def scratch_folder() -> Iterator[str]:
+def _scratch_folder() -> Iterator[str]:
     with TemporaryDirectory(prefix="rloracle-") as folder:
         try:
             yield folder
         except InputError as error:
             error.args = (str(error).replace(folder + os.sep, _GIVEN),)
             raise
+
+
+def file_of(table: Any, name: str, cleanup: ExitStack, *, by_state: bool = False) -> str | None:
+    """The file that holds a table with a header: its own, or that of a DataFrame.
+
+    An array has none. A DataFrame that goes `by_state` may have the states as its index.
+    """
+    if hasattr(table, "to_csv") and hasattr(table, "columns"):
+        path = Path(cleanup.enter_context(_scratch_folder()), name)
+        table.to_csv(path, index=by_state and "state" not in table.columns)
+        return str(path)
+    return os.fspath(table) if is_path(table) else None
 
 
 def known_options(options: Mapping[str, Any], allowed: Any) -> dict[str, Any]:

@@ -8,7 +8,6 @@ next_state, terminated, truncated), to which next_action and updated_table may b
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -47,7 +46,7 @@ def check(
     with subject_of(model, options, MeanTestOptions, estimator=estimator, batch=batch) as subject:
         by_action = _core.estimates_pairs(estimator)
         source = subject.labelled(rows, "rows") or subject.rows(rows, by_action).ravel()
-        return CheckReport._of(_core.check(subject.arguments, source))
+        return CheckReport(_core.check(subject.arguments, source))
 
 
 def plan(
@@ -59,8 +58,7 @@ def plan(
 ) -> Listing:
     """Says how many `rows` check needs, and the `settings` that they must be made with."""
     with subject_of(model, options, MeanTestOptions, estimator=estimator, batch=batch) as subject:
-        report = _core.plan(subject.arguments)
-    return Listing(report.text().rstrip("\n"), json.loads(report.json()))
+        return Listing(_core.plan(subject.arguments))
 
 
 def sample(
@@ -127,7 +125,7 @@ def replay(
     """Judges every update of a logged run, from the table `initial` to the table `final`."""
     named = dict(learner=learner, final=final, second_final=second_final, precision=precision)
     with subject_of(model, options, LearnerOptions, **named) as subject:
-        return CheckReport._of(_core.replay(subject.arguments, subject.log(log)))
+        return CheckReport(_core.replay(subject.arguments, subject.log(log)))
 
 
 def transitions(
@@ -143,7 +141,7 @@ def transitions(
     """Judges an environment by the frequencies in a log of its steps."""
     named = dict(tolerance=tolerance, alpha=alpha, beta=beta, no_start=no_start)
     with subject_of(model, options, ModelOptions, **named) as subject:
-        return CheckReport._of(_core.transitions(subject.arguments, subject.log(log)))
+        return CheckReport(_core.transitions(subject.arguments, subject.log(log)))
 
 
 def accuracy(
@@ -175,15 +173,13 @@ def accuracy(
         path = subject.labelled(rows, "rows")
         by_action = bool(estimator) or (not path and _logs.floats(rows, "rows").ndim == 3)
         source = path or subject.rows(rows, by_action).ravel()
-        return CheckReport._of(_core.accuracy(subject.arguments, source, by_action))
+        return CheckReport(_core.accuracy(subject.arguments, source, by_action))
 
 
 def episodes(model: ModelLike, *, estimator: str, **options: Unpack[EstimatorOptions]) -> Listing:
     """Lists the `episodes` of a small model, and the `rows` that `expectation` wants estimated."""
     with subject_of(model, options, EstimatorOptions, estimator=estimator) as subject:
-        details = json.loads(_core.episodes(subject.arguments))
-    counts = f"{len(details['rows'])} rows of {len(details['episodes'])} episodes"
-    return Listing(f"{estimator}: {counts}", details)
+        return Listing(_core.episodes(subject.arguments))
 
 
 def expectation(
@@ -204,4 +200,4 @@ def expectation(
             source = _logs.floats(estimates, "estimates").ravel()
         elif source is None:
             source = subject.rows(estimates, _core.estimates_pairs(estimator), "estimates").ravel()
-        return CheckReport._of(_core.expectation(subject.arguments, source))
+        return CheckReport(_core.expectation(subject.arguments, source))

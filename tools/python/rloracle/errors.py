@@ -1,4 +1,4 @@
-"""The package's exceptions and its warning. Their messages are the command line's."""
+"""The package's exceptions and its warning. Messages are the command line's, with keywords."""
 
 
 class Error(Exception):

@@ -110,7 +110,7 @@ def check_function(
         except (TypeError, ValueError, KeyError, RuntimeError) as error:
             return f"on reading the result, {_error_text(error)}"
 
-    return CheckReport._of(
+    return CheckReport(
         _core.check_function(
             rule, call, seed, size, _names(conventions), held, integers, precision, chosen
         )

@@ -127,7 +127,7 @@ def search(
         out=out,
         threads=threads,
     )
-    return Truth._of(report)
+    return Truth(report)
 
 
 def check_search(
@@ -139,7 +139,7 @@ def check_search(
     convention: str | Iterable[str] = (),
 ) -> CheckReport:
     """Whether PUCT, with these priors and values, gives these visits of the moves at its roots."""
-    return CheckReport._of(_run(policy, values, visits, convention, c_puct=c_puct))
+    return CheckReport(_run(policy, values, visits, convention, c_puct=c_puct))
 
 
 def game_against(opponent: ByPosition, *, side: str = "x", reward: str = "outcome") -> Model:

@@ -104,18 +104,16 @@ def _runs(
     seed: int,
     batch: int,
 ) -> _Runs:
-    task = trial.task()
-    names = ("gamma", "step_size", "actor_step_size", "epsilon", "lambda_", "n", "group_size")
     shapes = [model.shape[: 1 + by_action] for by_action in trial.output_by_action()]
-    tables = {
-        name: np.reshape(values, model.shape)
-        for name in ("policy", "behaviour", "new_policy", "second_initial")
-        if (values := getattr(task, name))
+    flat = trial.tables()
+    initial = np.reshape(flat.pop("initial"), model.shape[: 1 + trial.initial_by_action()])
+    tables: dict[str, NDArray[np.float64]] = {
+        name: np.reshape(values, model.shape) for name, values in flat.items() if values
     }
-    tables["initial"] = np.reshape(task.initial, model.shape[: 1 + task.initial_by_action])
+    tables["initial"] = initial
     for name, policy in ("logits", tables["policy"]), ("new_logits", tables["new_policy"]):
         tables[name] = np.log(policy, out=np.full(model.shape, _NEVER), where=policy > 0)
-    numbers = {name: getattr(task, name) for name in (*names, "rollouts", "entropy", "clip")}
+    numbers = trial.numbers()
     return _Runs(
         function, model, trial.time_limit(), observation, seed, numbers, tables, shapes, batch
     )
@@ -181,6 +179,6 @@ def check_learner(
             judged = trial.runs()
     finally:
         feedback.wipe()
-    report = CheckReport._of(trial.report())
+    report = CheckReport(trial.report())
     report.details["runs"] = judged
     return report

@@ -1,6 +1,5 @@
 """The commands that judge or list: `verify`, `claims`, `update` and `cases`."""
 
-import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import Any, Literal
 from . import _core
 from ._numbers import Number, read_fraction
 from ._options import arguments
+from ._printed import Printed
 from .errors import InputError
 from .model import PathLike
 
@@ -17,33 +17,23 @@ Verdict = Literal["pass", "fail", "inconclusive"]
 _VERDICT_OF_STATUS: dict[int, Verdict] = {0: "pass", 1: "fail", 3: "inconclusive"}
 
 
-@dataclass(frozen=True, repr=False)
-class Report:
+class Report(Printed):
     """A verdict with its evidence. It is true only on a pass, and prints as the command does."""
 
-    verdict: Verdict
-    text: str
-    #: What the command prints with --json.
-    details: dict[str, Any]
-
-    @classmethod
-    def _of(cls, report: _core.Report) -> "Report":
+    def __init__(self, report: _core.Report) -> None:
         if report.errors:
             raise InputError("\n".join(report.errors))
-        verdict = _VERDICT_OF_STATUS[report.status()]
-        return cls(verdict, report.text().rstrip("\n"), json.loads(report.json()))
+        super().__init__(report)
+        self.verdict = _VERDICT_OF_STATUS[report.status()]
 
     def __bool__(self) -> bool:
         return self.verdict == "pass"
-
-    def __repr__(self) -> str:
-        return self.text
 
 
 def verify(*files: PathLike, threads: int | None = None) -> Report:
     """Proves every number in golden files, without the solver."""
     paths = [os.fspath(file) for file in files]
-    return Report._of(_core.verify(arguments({"FILE": paths}, threads=threads)))
+    return Report(_core.verify(arguments({"FILE": paths}, threads=threads)))
 
 
 def claims(
@@ -54,7 +44,7 @@ def claims(
     `all` lists the built-in claims that agree too. Their misprints do not fail the report.
     """
     named = {} if file is None else {"FILE": [os.fspath(file)]}
-    return Report._of(_core.claims(arguments(named, all=all, threads=threads)))
+    return Report(_core.claims(arguments(named, all=all, threads=threads)))
 
 
 def update(
@@ -83,9 +73,7 @@ def update(
         **dict(terminated=terminated, step_size=step_size, probabilities=probabilities),
         **dict(taken=taken, return_=return_, baseline=baseline, error=error, time=time),
     )
-    texts = {
-        name: entry["exact"] for name, entry in Report._of(_core.update(given)).details.items()
-    }
+    texts = {name: entry["exact"] for name, entry in Report(_core.update(given)).details.items()}
     return {
         name: read_fraction(text) if isinstance(text, str) else list(map(read_fraction, text))
         for name, text in texts.items()
@@ -115,5 +103,5 @@ def cases() -> list[Case]:
             parameters={name: Fraction(usual) for name, usual in entry["parameters"].items()},
             variants=entry["variants"],
         )
-        for entry in Report._of(_core.cases()).details["cases"]
+        for entry in Report(_core.cases()).details["cases"]
     ]

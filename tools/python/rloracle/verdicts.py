@@ -1,30 +1,21 @@
 """What the checks return."""
 
 import sys
-from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 from . import _core
 from ._feedback import Feedback
+from ._printed import Printed
 from .reports import Report
-
-
-def _field(owner: object, name: str) -> Any:
-    details = vars(owner).get("details", {})
-    if name not in details:
-        raise AttributeError(f"there is no field {name!r}; choose from {', '.join(details)}")
-    return details[name]
 
 
 class CheckReport(Report):
     """A check's verdict. It is true only on a pass, and the fields of its JSON are attributes."""
 
-    @classmethod
-    def _of(cls, report: _core.Report) -> "CheckReport":
-        result = cast(CheckReport, super()._of(report))
-        if result.verdict == "inconclusive":
-            Feedback.notice(result.text.partition("\n")[0])
-        return result
+    def __init__(self, report: _core.Report) -> None:
+        super().__init__(report)
+        if self.verdict == "inconclusive":
+            Feedback.notice(self.text.partition("\n")[0])
 
     @property
     def cause(self) -> str | None:
@@ -32,7 +23,7 @@ class CheckReport(Report):
         return self.details.get("cause")
 
     def __getattr__(self, name: str) -> Any:
-        return _field(self, name)
+        return self._field(name)
 
     def __repr__(self) -> str:
         # pytest cuts the repr in a failed assertion to one short line, but shows output in full.
@@ -46,15 +37,8 @@ class CheckReport(Report):
         return self.text
 
 
-@dataclass(frozen=True, repr=False)
-class Listing:
+class Listing(Printed):
     """What `plan` or `episodes` lists. The fields of its JSON are attributes."""
 
-    text: str
-    details: dict[str, Any]
-
     def __getattr__(self, name: str) -> Any:
-        return _field(self, name)
-
-    def __repr__(self) -> str:
-        return self.text
+        return self._field(name)

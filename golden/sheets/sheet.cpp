@@ -1,6 +1,8 @@
-#include "rloracle/cli/methods/sheet.hpp"
+#include "rloracle/sheets/sheet.hpp"
 
-namespace rloracle::cli {
+#include <fmt/format.h>
+
+namespace rloracle {
 namespace {
 
 Axis labelled_axis(std::string name, const Labels& labels) {
@@ -30,4 +32,4 @@ Axis pair_axis(const Mdp& mdp) {
   return axis;
 }
 
-}  // namespace rloracle::cli
+}  // namespace rloracle

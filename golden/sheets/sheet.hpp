@@ -10,7 +10,7 @@
 #include "rloracle/core/mdp.hpp"
 #include "rloracle/io/output_file.hpp"
 
-namespace rloracle::cli {
+namespace rloracle {
 
 struct Axis {
   std::string name;
@@ -76,13 +76,17 @@ struct Sheet {
   /// The text form leaves out those with axes.
   std::vector<SheetEntry> settings;
   std::vector<SheetEntry> results;
+  /// The proven digits of whatever is no fraction.
+  long digits = 0;
 };
 
 /// Throws logic_error unless the numbers fill their axes, axes of one name are the same, and no
 /// enclosure is wider than 10^-digits / 2 times max(1, |value|). Accuracy::digits gives that.
-void require_sound(const Sheet& sheet, long digits);
+void require_sound(const Sheet& sheet);
 
-void write_sheet_json(Sink& sink, std::string_view method, const Sheet& sheet, long digits);
-void write_sheet_text(Sink& sink, const Sheet& sheet, long places);
+/// The doubles that the JSON gives as `float`, with NaN where it has null.
+[[nodiscard]] std::vector<double> nearest_doubles(const Cells& cells, long digits);
 
-}  // namespace rloracle::cli
+void write_sheet_json(Sink& sink, std::string_view method, const Sheet& sheet);
+
+}  // namespace rloracle

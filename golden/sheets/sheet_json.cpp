@@ -1,28 +1,26 @@
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <stdexcept>
 
-#include "rloracle/cli/methods/sheet.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/io/model_json.hpp"
+#include "rloracle/sheets/sheet.hpp"
 
-namespace rloracle::cli {
+namespace rloracle {
 namespace {
 
 using Cell = std::optional<Enclosure>;
 
+/// Calls write(k) for each place k, in lists nested by axis. `outer` counts along earlier axes.
 template <class Write>
-void write_nested(JsonWriter& json, std::span<const Axis> axes, std::span<const Cell> values,
+void write_nested(JsonWriter& json, std::span<const Axis> axes, std::size_t outer,
                   const Write& write) {
-  if (axes.empty()) {
-    values[0] ? write(*values[0]) : json.null();
-    return;
-  }
+  if (axes.empty()) return write(outer);
   json.begin_array();
-  for (std::size_t i = 0; i < axes[0].labels.size(); ++i) {
-    const std::size_t stride = values.size() / axes[0].labels.size();
-    write_nested(json, axes.subspan(1), values.subspan(i * stride, stride), write);
-  }
+  const std::size_t size = axes[0].labels.size();
+  for (std::size_t i = 0; i < size; ++i)
+    write_nested(json, axes.subspan(1), outer * size + i, write);
   json.end_array();
 }
 
@@ -39,19 +37,19 @@ double written_midpoint(const Enclosure& x, const Integer& unit) {
 
 void write_cells(JsonWriter& json, const Cells& cells, long digits) {
   const auto write_all = [&](std::string_view key, const auto& text_of) {
-    write_nested(json.key(key), cells.axes, cells.values,
-                 [&](const Enclosure& x) -> JsonWriter& { return json.value(text_of(x)); });
+    write_nested(json.key(key), cells.axes, 0, [&](std::size_t k) {
+      cells.values[k] ? json.value(text_of(*cells.values[k])) : json.null();
+    });
   };
   json.begin_object().key("axes").begin_array();
   for (const Axis& axis : cells.axes) json.value(axis.name);
   json.end_array();
+  const std::vector<double> floats = nearest_doubles(cells, digits);
+  write_nested(json.key("float"), cells.axes, 0, [&](std::size_t k) { json.value(floats[k]); });
   const long places = digits + 1;
   if (cells.is_exact()) {
-    write_all("float", [](const Enclosure& x) { return to_double(x.lower); });
     write_all("exact", [](const Enclosure& x) { return to_text(x.lower); });
   } else {
-    const Integer unit = power_of_ten(places);
-    write_all("float", [&](const Enclosure& x) { return written_midpoint(x, unit); });
     write_all("lower",
               [&](const Enclosure& x) { return to_decimal(x.lower, places, Rounding::down); });
     write_all("upper",
@@ -93,8 +91,20 @@ bool Cells::is_exact() const {
   return std::ranges::all_of(values, [](const Cell& x) { return !x || x->is_exact(); });
 }
 
-void require_sound(const Sheet& sheet, long digits) {
-  const Rational widest = power(10, -digits) / 2;
+std::vector<double> nearest_doubles(const Cells& cells, long digits) {
+  const bool is_exact = cells.is_exact();
+  const Integer unit = power_of_ten(digits + 1);
+  std::vector<double> floats;
+  floats.reserve(cells.values.size());
+  for (const Cell& x : cells.values) {
+    const double nearest = !x ? NAN : is_exact ? to_double(x->lower) : written_midpoint(*x, unit);
+    floats.push_back(std::isfinite(nearest) ? nearest : NAN);
+  }
+  return floats;
+}
+
+void require_sound(const Sheet& sheet) {
+  const Rational widest = power(10, -sheet.digits) / 2;
   std::map<std::string, const Axis*> axes;
   for (const Cells* cells : all_cells(sheet)) {
     std::size_t size = 1;
@@ -114,12 +124,12 @@ void require_sound(const Sheet& sheet, long digits) {
   }
 }
 
-void write_sheet_json(Sink& sink, std::string_view method, const Sheet& sheet, long digits) {
+void write_sheet_json(Sink& sink, std::string_view method, const Sheet& sheet) {
   const std::vector<const Cells*> numbers = all_cells(sheet);
   JsonWriter json(sink);
   json.begin_object().member("format", "rloracle-method").member("version", 1);
   json.member("method", method);
-  if (!std::ranges::all_of(numbers, &Cells::is_exact)) json.member("digits", digits);
+  if (!std::ranges::all_of(numbers, &Cells::is_exact)) json.member("digits", sheet.digits);
   json.key("axes").begin_object();
   std::set<std::string> written;
   for (const Cells* cells : numbers) {
@@ -128,10 +138,10 @@ void write_sheet_json(Sink& sink, std::string_view method, const Sheet& sheet, l
     }
   }
   json.end_object();
-  write_entries(json.key("settings"), sheet.settings, digits);
-  write_entries(json.key("results"), sheet.results, digits);
+  write_entries(json.key("settings"), sheet.settings, sheet.digits);
+  write_entries(json.key("results"), sheet.results, sheet.digits);
   if (sheet.mdp) write_json(json.key("model"), *sheet.mdp);
   json.end_object();
 }
 
-}  // namespace rloracle::cli
+}  // namespace rloracle

@@ -1,0 +1,1 @@
+rloracle_library(sheets USES core io)
