@@ -1,7 +1,6 @@
 #include "rloracle/core/labels.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 #include <tuple>
 
@@ -10,20 +9,7 @@
 namespace rloracle {
 namespace {
 
-constexpr Index no_label = std::numeric_limits<Index>::max();
-
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-/// The value of a plainly written integer of up to seven digits, or no_label.
-Index small_integer(std::string_view name) {
-  if (name.empty() || name.size() > 7 || (name.size() > 1 && name[0] == '0')) return no_label;
-  Index value = 0;
-  for (const char c : name) {
-    if (!is_digit(c)) return no_label;
-    value = 10 * value + (c - '0');
-  }
-  return value;
-}
 
 bool is_integer_label(std::string_view name) {
   if (name.starts_with('-')) name.remove_prefix(1);
@@ -41,42 +27,40 @@ bool less_by_value(std::string_view x, std::string_view y) {
 
 }  // namespace
 
-Index Labels::intern(std::string_view name) {
-  if (const Index value = small_integer(name); value != no_label) {
-    if (value >= of_small_integer_.size()) of_small_integer_.resize(value + 1, no_label);
-    if (of_small_integer_[value] != no_label) return of_small_integer_[value];
+Index Labels::find_text(std::string_view name) const {
+  const auto place = of_text_.find(name);
+  return place == of_text_.end() ? none : place->second;
+}
+
+Index Labels::add(std::string_view name) {
+  if (const Index value = small_integer(name); value != none) {
+    if (value >= of_small_integer_.size()) of_small_integer_.resize(value + 1, none);
     of_small_integer_[value] = size();
   } else {
-    if (const auto place = of_text_.find(name); place != of_text_.end()) return place->second;
-
     of_text_.emplace(name, size());
   }
   names_.emplace_back(name);
   return size() - 1;
 }
 
-std::optional<Index> Labels::find(std::string_view name) const {
-  if (const Index value = small_integer(name); value != no_label) {
-    if (value >= of_small_integer_.size() || of_small_integer_[value] == no_label) return {};
-    return of_small_integer_[value];
-  }
-  const auto place = of_text_.find(name);
-  return place == of_text_.end() ? std::nullopt : std::optional(place->second);
-}
-
 std::vector<Index> Labels::order_integers() {
   std::vector<Index> order(size());
   std::iota(order.begin(), order.end(), 0);
-  if (!std::ranges::all_of(names_, is_integer_label)) return order;
   if (of_text_.empty()) {
-    std::ranges::remove_copy(of_small_integer_, order.begin(), no_label);
-  } else {
+    std::ranges::remove_copy(of_small_integer_, order.begin(), none);
+  } else if (std::ranges::all_of(names_, is_integer_label)) {
     std::ranges::stable_sort(order, less_by_value, [&](Index i) -> auto& { return names_[i]; });
   }
-  Labels ordered;
+  if (std::ranges::is_sorted(order)) return order;
+  std::vector<std::string> ordered(size());
   std::vector<Index> renumbered(size());
-  for (const Index old : order) renumbered[old] = ordered.intern(names_[old]);
-  *this = std::move(ordered);
+  for (Index k = 0; k < size(); ++k) {
+    renumbered[order[k]] = k;
+    ordered[k] = std::move(names_[order[k]]);
+  }
+  names_ = std::move(ordered);
+  for (Index& number : of_small_integer_) number = number == none ? none : renumbered[number];
+  for (auto& entry : of_text_) entry.second = renumbered[entry.second];
   return renumbered;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -33,7 +34,8 @@ inline mpq_srcptr raw(const Rational& x) { return x.backend().data(); }
 
 /// The length of |x| in bits; 0 for 0.
 [[nodiscard]] inline long bit_length(mpz_srcptr x) {
-  return mpz_sgn(x) == 0 ? 0 : static_cast<long>(mpz_sizeinbase(x, 2));
+  const auto limbs = static_cast<long>(mpz_size(x));
+  return limbs == 0 ? 0 : limbs * GMP_NUMB_BITS - std::countl_zero(mpz_getlimbn(x, limbs - 1));
 }
 [[nodiscard]] inline long bit_length(const Integer& x) { return bit_length(raw(x)); }
 

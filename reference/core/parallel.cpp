@@ -1,6 +1,7 @@
 #include "rloracle/core/parallel.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <tbb/global_control.h>
 #ifdef __SANITIZE_THREAD__
@@ -9,6 +10,7 @@
 #else
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
+#include <tbb/task_group.h>
 #endif
 
 namespace rloracle {
@@ -48,6 +50,48 @@ void parallel_for(std::size_t count, std::size_t piece,
   } else if (pieces > 1) {
     run_on_threads(pieces, run);
   }
+}
+
+#ifdef __SANITIZE_THREAD__
+struct SideJob::Running {
+  std::future<void> result;
+  void run(std::function<void()> job) { result = std::async(std::launch::async, std::move(job)); }
+  void wait() { result.get(); }
+};
+#else
+/// With an arena and a context of its own, its owner neither runs other tasks while it waits nor
+/// finds the job cancelled along with them.
+struct SideJob::Running {
+  tbb::task_arena arena{2};
+  tbb::task_group_context context{tbb::task_group_context::isolated};
+  tbb::task_group group{context};
+  void run(std::function<void()> job) {
+    arena.execute([&] { group.run(std::move(job)); });
+  }
+  void wait() {
+    arena.execute([&] { group.wait(); });
+  }
+};
+#endif
+
+SideJob::SideJob() = default;
+
+SideJob::~SideJob() {
+  try {
+    wait();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): nobody is left to want its result
+  }
+}
+
+void SideJob::start(std::function<void()> job) {
+  if (thread_count() == 1) return job();
+  if (!running_) running_ = std::make_unique<Running>();
+  running_->run(std::move(job));
+  is_started_ = true;
+}
+
+void SideJob::wait() {
+  if (std::exchange(is_started_, false)) running_->wait();
 }
 
 std::size_t thread_count() {

@@ -107,7 +107,9 @@ std::vector<std::string> texts_of(const NumberPool& pool) {
 }
 
 std::string_view trimmed(std::string_view text) {
+  const auto is_visible = [](char c) { return c > ' ' && c <= '~'; };
   for (std::size_t before = 0; before != text.size();) {
+    if (text.empty() || (is_visible(text.front()) && is_visible(text.back()))) break;
     before = text.size();
     for (const std::string_view space : {" ", "\t", "\u00a0", "\u200b", "\ufeff"}) {
       if (text.starts_with(space)) text.remove_prefix(space.size());
@@ -133,7 +135,7 @@ std::string folded(std::string_view name) {
     if (c == ' ' || c == '-' || c == '_' || c == '\n' || c == '\r') continue;
     result += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   }
-  boost::replace_all(result, "\u00a0", "");
+  if (result.find('\xa0') != result.npos) boost::replace_all(result, "\u00a0", "");
   return result;
 }
 
@@ -192,7 +194,8 @@ PlainNumber plain_number(std::string_view text) {
     return number;
   }
   for (const char separator : {',', '.', ' ', '\''}) {
-    const std::size_t end = plain.find_first_not_of(fmt::format("+-0123456789{}", separator));
+    if (plain.find(separator) == plain.npos) continue;
+    const std::size_t end = plain.find_first_not_of(std::string("+-0123456789") + separator);
     const std::string_view whole = std::string_view(plain).substr(0, end);
     if (!is_grouped(whole, separator)) continue;
     const bool could_be_mark =

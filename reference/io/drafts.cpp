@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -72,6 +73,7 @@ void ModelDraft::report_open_ends(const std::vector<Index>& first_row) const {
   for (Index state = 0; state < settled.size(); ++state) {
     settled[state] = first_row[state] != first_row[state + 1];
   }
+  if (std::ranges::find(settled, false) == settled.end()) return;
   std::vector<Index> open;
   std::size_t line = 0;
   for (std::size_t k = 0; k < builder.rows.size(); ++k) {
@@ -93,10 +95,19 @@ Mdp ModelDraft::finish(bool declared) && {
     for (const MdpBuilder::Row& row : builder.rows) ++first_row[row.state + 2];
     std::partial_sum(first_row.begin(), first_row.end(), first_row.begin());
     std::vector<Index> order(builder.rows.size());
-    for (Index k = 0; k < order.size(); ++k) order[first_row[builder.rows[k].state + 1]++] = k;
+    for (Index k = 0; k < order.size();) {
+      const Index state = builder.rows[k].state;
+      Index place = first_row[state + 1];
+      for (; k < order.size() && builder.rows[k].state == state; ++k) order[place++] = k;
+      first_row[state + 1] = place;
+    }
 
     std::vector<Index> entries;
-    for (Index state = 0; state < builder.states.size(); ++state) {
+    std::vector<char> settled(builder.states.size());
+    for (Index k = 0; k < order.size(); ++k) {
+      // In the file's order, which in most files also keeps to the order of memory.
+      const Index state = builder.rows[k].state;
+      if (std::exchange(settled[state], 1) != 0) continue;
       settle_state({order.data() + first_row[state], order.data() + first_row[state + 1]}, entries);
     }
     probabilities.report();

@@ -1,41 +1,16 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <vector>
 
 #include "rloracle/core/mdp_builder.hpp"
 #include "rloracle/io/probability_recovery.hpp"
+#include "rloracle/io/text_cache.hpp"
 
 // What a table and a JSON file have in common once their cells are read: rows that must add up to
 // distributions, and messages that name the line.
 
 namespace rloracle {
-
-/// Remembers what each distinct text stands for.
-class TextCache {
- public:
-  template <class Compute>
-  Index get(std::string_view text, Compute compute) {
-    // A file has few distinct numbers, so most are found here without hashing in full.
-    std::uint64_t mix = 0;
-    for (const char c : text) mix = 257 * mix + static_cast<unsigned char>(c);
-    const TextMap<Index>::value_type*& recent =
-        recent_[mix * 0x9e3779b97f4a7c15 >> (64 - slot_bits)];
-    if (recent == nullptr || recent->first != text) {
-      auto place = known_.find(text);
-      if (place == known_.end()) place = known_.emplace(text, compute()).first;
-      recent = &*place;
-    }
-    return recent->second;
-  }
-
- private:
-  static constexpr int slot_bits = 12;
-
-  TextMap<Index> known_;
-  std::array<const TextMap<Index>::value_type*, 1 << slot_bits> recent_{};
-};
 
 /// The probabilities of one file. With Notices, those that came from floats are recovered; without,
 /// each is taken as written.
@@ -44,11 +19,14 @@ class DraftProbabilities {
   DraftProbabilities(std::string file, NumberPool& pool, Notices* notices)
       : file_(std::move(file)), pool_(pool), recovery_(pool), notices_(notices) {}
 
+  /// The entries of the texts so far.
+  TextCache texts;
+
   /// The entry for a text. If it is new, `formula` returns its value if it is one; otherwise
   /// `read` does, and may restate the text.
   template <class Formula, class Read>
-  Index entry(std::string_view text, Formula formula, Read read) {
-    return cache_.get(text, [&] {
+  [[gnu::always_inline]] Index entry(std::string_view text, Formula formula, Read read) {
+    return texts.get(text, [&] {
       if (const std::optional<Real> number = formula()) return entry(*number);
       std::string plain(text);
       const Rational value = read(plain);
@@ -63,7 +41,7 @@ class DraftProbabilities {
     return recovery_.add(number);
   }
   Index certain() {
-    return cache_.get("1", [&] { return recovery_.add(1, ""); });
+    return texts.get("1", [&] { return recovery_.add(1, ""); });
   }
   /// Makes pool indices of the entries, or throws; `place` gives their line and their owner.
   template <class Place>
@@ -83,7 +61,6 @@ class DraftProbabilities {
   std::string file_;
   NumberPool& pool_;
   ProbabilityRecovery recovery_;
-  TextCache cache_;
   Notices* notices_;
 };
 
@@ -97,11 +74,18 @@ class ModelDraft {
   TextCache rewards;
 
   /// Until finish, a row's probability is an entry of `probabilities`.
-  void add(const MdpBuilder::Row& row, std::size_t line) {
+  [[gnu::always_inline]] void add(const MdpBuilder::Row& row, std::size_t line) {
     const std::size_t lead = line - builder.rows.size();
     if (leads_.empty() || leads_.back().second != lead)
       leads_.emplace_back(builder.rows.size(), lead);
-    builder.rows.push_back(row);
+    // Field by field, since a copy of the whole would wait for the stores that made it.
+    MdpBuilder::Row& added = builder.rows.emplace_back();
+    added.state = row.state;
+    added.action = row.action;
+    added.outcome.next_state = row.outcome.next_state;
+    added.outcome.probability = row.outcome.probability;
+    added.outcome.reward = row.outcome.reward;
+    added.outcome.terminated = row.outcome.terminated;
   }
   [[nodiscard]] std::size_t line_of(std::size_t row) const;
   /// `declared` says that the file lists its states, so that one without rows is no slip.

@@ -7,10 +7,12 @@ namespace rloracle {
 /// A scalar's text is `size` characters from `first`; a container's children are `size` nodes from
 /// `first`, and an object's are its keys and values in turn.
 struct JsonValue::Node {
+  static constexpr std::uint32_t last_line = (1U << 29) - 1;
+
   std::uint32_t first;
   std::uint32_t size;
-  std::uint32_t line;
-  Kind kind;
+  std::uint32_t line : 29;
+  Kind kind : 3;
 };
 
 struct JsonValue::Document {

@@ -6,66 +6,9 @@
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/labels.hpp"
 #include "rloracle/io/json_document.hpp"
+#include "rloracle/io/json_feed.hpp"
 
 namespace rloracle {
-
-/// Feeds the parser and counts lines, which its SAX interface does not. A string of plain ASCII is
-/// fed as "", since the parser would copy each character twice, and most of a golden file is
-/// digits.
-class JsonFeed {
- public:
-  explicit JsonFeed(std::string_view text) : place_(text.data()), end_(text.data() + text.size()) {}
-
-  /// Only the end has no feed.
-  struct Cursor {
-    using iterator_category = std::input_iterator_tag;
-    using value_type = char;
-    using difference_type = std::ptrdiff_t;
-    using pointer = const char*;
-    using reference = char;
-
-    JsonFeed* feed = nullptr;
-
-    char operator*() const { return *feed->place_; }
-    Cursor& operator++() {
-      feed->advance();
-      return *this;
-    }
-    bool operator==(const Cursor& /*end*/) const { return feed->place_ == feed->end_; }
-  };
-
-  [[nodiscard]] char last() const { return last_; }
-  /// That of the last character.
-  [[nodiscard]] std::uint32_t line() const { return line_; }
-  /// The content of the last string, if that was withheld.
-  [[nodiscard]] std::string_view withheld() const { return withheld_; }
-
- private:
-  void advance() {
-    if (last_ == '\n') ++line_;
-    last_ = *place_++;
-    if (in_string_) {
-      in_string_ = escaped_ || last_ != '"';
-      escaped_ = !escaped_ && last_ == '\\';
-    } else if (last_ == '"') {
-      in_string_ = true;
-      const char* stop = std::find_if(place_, end_, [](unsigned char c) {
-        return c < ' ' || c > '~' || c == '"' || c == '\\';
-      });
-      withheld_ = {place_, stop != end_ && *stop == '"' ? stop : place_};
-      place_ += withheld_.size();
-    }
-  }
-
-  const char* place_;
-  const char* end_;
-  std::string_view withheld_;
-  std::uint32_t line_ = 1;
-  char last_ = ' ';
-  bool in_string_ = false;
-  bool escaped_ = false;
-};
-
 namespace {
 
 void require_json_size(std::size_t bytes, std::string_view name) {
@@ -80,27 +23,29 @@ void require_json_size(std::size_t bytes, std::string_view name) {
 class JsonValue::Builder {
  public:
   explicit Builder(Document& document) : document_(document), feed_(document.source) {
-    document_.nodes.reserve(document.source.size() / sizeof(Node));
+    document_.nodes.reserve(std::min(document.source.size() / 6, most_listed));
     nlohmann::json::sax_parse(JsonFeed::Cursor{&feed_}, JsonFeed::Cursor{}, this);
     // The parser takes a zero byte for the end of its input.
     if (feed_.last() == '\0') fail_at(document_.name, line(), "not valid JSON: a zero byte");
     document_.nodes.push_back(pending_.back());
   }
 
-  bool null() { return scalar(Kind::null, ""); }
-  bool boolean(bool flag) { return scalar(Kind::boolean, flag ? "1" : ""); }
+  bool null() { return add(Kind::null, 0, 0); }
+  bool boolean(bool flag) { return add(Kind::boolean, 0, flag ? 1 : 0); }
   bool number_integer(std::int64_t x) { return scalar(Kind::number, fmt::format_int(x).c_str()); }
   bool number_unsigned(std::uint64_t x) { return scalar(Kind::number, fmt::format_int(x).c_str()); }
-  bool number_float(double /*nearest*/, std::string text) {
-    std::ranges::replace(text, ',', '.');  // the parser hands over the locale's decimal mark
-    return scalar(Kind::number, text);
+  bool number_float(double /*nearest*/, const std::string& text) {
+    return has_mark(text) ? withheld(Kind::number, feed_.decimal()) : scalar(Kind::number, text);
   }
   bool string(const std::string& text) {
-    if (feed_.withheld().empty()) return scalar(Kind::string, text);
-    return add(Kind::string, feed_.withheld().data() - document_.source.data(),
-               feed_.withheld().size());
+    key(text);
+    if (open_.empty() || pending_[open_.back()].kind != Kind::array) return true;
+    while (feed_.take_next_string()) withheld(Kind::string, feed_.plain_string());
+    return true;
   }
-  bool key(const std::string& text) { return string(text); }
+  bool key(const std::string& text) {
+    return text.empty() ? withheld(Kind::string, feed_.plain_string()) : scalar(Kind::string, text);
+  }
   static bool binary(const nlohmann::json::binary_t& /*bytes*/) { return false; }
   bool start_object(std::size_t /*size*/) { return open(Kind::object); }
   bool start_array(std::size_t /*size*/) { return open(Kind::array); }
@@ -108,7 +53,7 @@ class JsonValue::Builder {
   bool end_object() {
     keys_.clear();
     for (std::size_t k = open_.back() + 1; k < pending_.size(); k += 2) {
-      keys_.emplace_back(document_.text(pending_[k]), pending_[k].line);
+      keys_.emplace_back(document_.text(pending_[k]), std::uint32_t{pending_[k].line});
     }
     std::ranges::sort(keys_);
     for (std::size_t k = 1; k < keys_.size(); ++k) {
@@ -125,7 +70,7 @@ class JsonValue::Builder {
     if (error.id == number_overflow) {
       fail_at(document_.name, line(),
               fmt::format("{} is too large for a JSON number; put it in double quotes",
-                          quoted_text(token)));
+                          quoted_text(has_mark(token) ? feed_.decimal() : token)));
     }
     std::string_view cause = error.what();
     cause.remove_prefix(std::min(cause.find("syntax error"), cause.size()));
@@ -134,20 +79,33 @@ class JsonValue::Builder {
   }
 
  private:
-  /// A value takes 16 bytes here, and may take 2 in the file.
+  /// A value takes 12 bytes here, and may take 2 in the file.
   static constexpr std::size_t most_listed = 25'000'000;
   static constexpr std::size_t most_values = 150'000'000;
 
   [[nodiscard]] std::uint32_t line() const { return feed_.line(); }
 
-  bool add(Kind kind, std::size_t first, std::size_t size) {
+  /// The parser hands over the locale's decimal mark.
+  static bool has_mark(std::string_view number) {
+    return std::ranges::any_of(number, [](char c) { return c == '.' || c == ','; });
+  }
+
+  [[noreturn]] void refuse_more_values() const {
+    throw LimitError(fmt::format("{} is past the limit of {} values in one list, or {} in all",
+                                 document_.name, most_listed, most_values));
+  }
+
+  [[gnu::always_inline]] bool add(Kind kind, std::size_t first, std::size_t size) {
     if (pending_.size() >= most_listed || document_.nodes.size() >= most_values) {
-      throw LimitError(fmt::format("{} is past the limit of {} values in one list, or {} in all",
-                                   document_.name, most_listed, most_values));
+      refuse_more_values();
     }
-    pending_.push_back(
-        {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(size), line(), kind});
+    pending_.push_back(Node{static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(size),
+                            std::min(line(), Node::last_line), kind});
     return true;
+  }
+
+  bool withheld(Kind kind, std::string_view text) {
+    return add(kind, text.data() - document_.source.data(), text.size());
   }
 
   bool scalar(Kind kind, std::string_view text) {

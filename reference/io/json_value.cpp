@@ -17,8 +17,12 @@ namespace rloracle {
 
 const JsonValue::Node& JsonValue::node() const { return document_->nodes[index_]; }
 
-const JsonValue::Node& JsonValue::require(Kind wanted) const {
-  if (kind() == wanted) return node();
+inline const JsonValue::Node& JsonValue::require(Kind wanted) const {
+  if (kind() != wanted) refuse_kind(wanted);
+  return node();
+}
+
+void JsonValue::refuse_kind(Kind wanted) const {
   constexpr std::array names = {"null",     "true or false", "a number",
                                 "a string", "an array",      "an object"};
   fail(fmt::format("expected {}, but found {}", names[static_cast<std::size_t>(wanted)],
@@ -68,6 +72,15 @@ JsonValue JsonValue::operator[](std::size_t index) const {
   return {document_, node().first + index};
 }
 
+JsonValue::Glance JsonValue::glance(std::size_t index) const {
+  if (index >= size()) fail(fmt::format("expected more than {} entries", size()));
+  const Node& entry = document_->nodes[node().first + index];
+  if (entry.kind == Kind::string || entry.kind == Kind::number) {
+    return {entry.kind, document_->text(entry)};
+  }
+  return {entry.kind, entry.kind == Kind::boolean && entry.size != 0 ? "1" : ""};
+}
+
 std::vector<JsonValue> JsonValue::items() const {
   std::vector<JsonValue> result;
   result.reserve(size());
@@ -75,8 +88,12 @@ std::vector<JsonValue> JsonValue::items() const {
   return result;
 }
 
-std::vector<JsonValue> JsonValue::items(std::size_t length) const {
+void JsonValue::require_size(std::size_t length) const {
   if (size() != length) fail(fmt::format("expected {} entries, but found {}", length, size()));
+}
+
+std::vector<JsonValue> JsonValue::items(std::size_t length) const {
+  require_size(length);
   return items();
 }
 

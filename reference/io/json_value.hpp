@@ -48,7 +48,15 @@ class JsonValue {
 
   /// An array's length.
   [[nodiscard]] std::size_t size() const;
+  void require_size(std::size_t length) const;
   [[nodiscard]] JsonValue operator[](std::size_t index) const;
+  /// An entry's kind and, as `text` gives it, its text; "1" for true. It spares the making of a
+  /// handle, and lasts as long as the document.
+  struct Glance {
+    Kind kind;
+    std::string_view text;
+  };
+  [[nodiscard]] Glance glance(std::size_t index) const;
   [[nodiscard]] std::vector<JsonValue> items() const;
   /// Of an array that must have this length.
   [[nodiscard]] std::vector<JsonValue> items(std::size_t length) const;
@@ -77,6 +85,7 @@ class JsonValue {
       : document_(std::move(document)), index_(index) {}
   [[nodiscard]] const Node& node() const;
   [[nodiscard]] const Node& require(Kind wanted) const;
+  [[noreturn]] void refuse_kind(Kind wanted) const;
 
   std::shared_ptr<const Document> document_;
   std::size_t index_;

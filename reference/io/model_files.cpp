@@ -21,13 +21,28 @@ class CellLabels {
  public:
   explicit CellLabels(Labels& labels) : labels_(labels) {}
 
-  Index intern(const TableReader& table, std::size_t column) {
+  [[gnu::always_inline]] Index intern(const TableReader& table, std::size_t column) {
+    const std::string_view cell = table.text(column);
+    const std::optional<Index> known = labels_.find(cell);
+    return known && cell[0] != '\'' ? *known : intern_spelling(table, column);
+  }
+
+  /// Beside 0.5 or 1.1, the label 1.0 is not the integer 1 misspelt, and keeps its form.
+  void restore_decimals() {
+    if (!has_decimals_ || spellings_.empty()) return;
+    std::vector<std::string> names = labels_.names();
+    for (const auto& [index, cell] : spellings_) {
+      if (!labels_.find(cell)) names[index] = cell;
+    }
+    labels_ = {};
+    for (const std::string& name : names) labels_.intern(name);
+  }
+
+ private:
+  Index intern_spelling(const TableReader& table, std::size_t column) {
     const std::string_view cell = table.text(column);
     if (std::ranges::all_of(cell, [](char c) { return c >= '0' && c <= '9'; })) {
       return labels_.intern(cell);
-    }
-    if (cell[0] != '\'') {
-      if (const auto known = labels_.find(cell)) return *known;
     }
     if (const auto known = respelt_.find(cell); known != respelt_.end()) return known->second;
     if (!is_utf8(cell)) table.fail(column, "the text is not UTF-8; save the file as CSV in UTF-8");
@@ -45,25 +60,14 @@ class CellLabels {
     return index;
   }
 
-  /// Beside 0.5 or 1.1, the label 1.0 is not the integer 1 misspelt, and keeps its form.
-  void restore_decimals() {
-    if (!has_decimals_ || spellings_.empty()) return;
-    std::vector<std::string> names = labels_.names();
-    for (const auto& [index, cell] : spellings_) {
-      if (!labels_.find(cell)) names[index] = cell;
-    }
-    labels_ = {};
-    for (const std::string& name : names) labels_.intern(name);
-  }
-
- private:
   Labels& labels_;
   TextMap<Index> respelt_;
   std::vector<std::pair<Index, std::string>> spellings_;
   bool has_decimals_ = false;
 };
 
-Index probability_entry(DraftProbabilities& probabilities, TableReader& table, std::size_t column) {
+[[gnu::always_inline]] inline Index probability_entry(DraftProbabilities& probabilities,
+                                                      TableReader& table, std::size_t column) {
   if (!table.has(column)) return probabilities.certain();
   return probabilities.entry(
       table.cell(column), [&] { return formula_in(table, column); },

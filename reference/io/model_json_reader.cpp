@@ -77,12 +77,46 @@ class OutcomeReader {
   }
 
  private:
+  using Kind = JsonValue::Kind;
+  using Glance = JsonValue::Glance;
+
   void add_array(const JsonValue& row) {
     if (!row.is_array() || row.size() < 5 || row.size() > 6) {
       row.fail("expected [state, action, next_state, probability, reward], and then terminated");
     }
+    if (add_if_known(row)) return;
     add(row[0], row[1], row[2], row[3], row[4],
         row.size() == 6 ? std::optional(row[5]) : std::nullopt);
+  }
+
+  /// Only a string or a plain whole number is surely its own label.
+  [[gnu::always_inline]] static std::optional<Index> known(const Labels& labels, Glance entry) {
+    const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+    if (entry.kind == Kind::string ||
+        (entry.kind == Kind::number && std::ranges::all_of(entry.text, is_digit))) {
+      return labels.find(entry.text);
+    }
+    return std::nullopt;
+  }
+
+  [[gnu::always_inline]] static std::optional<Index> known(TextCache& numbers, Glance entry) {
+    if (entry.kind != Kind::string && entry.kind != Kind::number) return std::nullopt;
+    return numbers.find(entry.text);
+  }
+
+  /// Most rows repeat labels and numbers that earlier ones have had read and checked.
+  bool add_if_known(const JsonValue& row) {
+    const auto state = known(draft_.builder.states, row.glance(0));
+    const auto action = known(draft_.builder.actions, row.glance(1));
+    const auto next = known(draft_.builder.states, row.glance(2));
+    const auto probability = known(draft_.probabilities.texts, row.glance(3));
+    const auto reward = known(draft_.rewards, row.glance(4));
+    const Glance ends = row.size() == 6 ? row.glance(5) : Glance{Kind::boolean};
+    if (!state || !action || !next || !probability || !reward || ends.kind != Kind::boolean) {
+      return false;
+    }
+    draft_.add({*state, *action, {*next, *probability, *reward, !ends.text.empty()}}, row.line());
+    return true;
   }
 
   void add_object(const JsonValue& row) {

@@ -29,7 +29,8 @@ std::vector<std::string> row_at(InputFile& file, std::size_t offset, char delimi
   for (bool more = true; more && records.rows().empty() && records.problem().empty();) {
     if (offset == file.block().size()) more = file.extend();
     const std::string_view piece = file.block().substr(offset, 256);
-    records.feed(piece);
+    records.split(piece);
+    records.take_rows();
     offset += piece.size();
     if (offset > most_header_bytes) refuse_long_header(file);
   }

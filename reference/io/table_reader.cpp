@@ -4,6 +4,7 @@
 #include <charconv>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -14,6 +15,8 @@
 
 namespace rloracle {
 namespace {
+
+constexpr std::size_t least_bytes_to_split_ahead = 1 << 20;
 
 std::size_t column_named(const std::vector<Column>& columns, std::string_view name) {
   const std::string wanted = folded(name);
@@ -45,7 +48,8 @@ TableReader::TableReader(InputFile file, const HeaderTest& test)
   for (auto name = std::ranges::find_if_not(names, is_index_name); name != names.end(); ++name) {
     if (name->empty()) unnamed_.push_back(name - names.begin());
   }
-  records_.feed(file_.block().substr(header_.offset));
+  records_.split(file_.block().substr(header_.offset));
+  records_.take_rows();
   next_record();
 }
 
@@ -89,15 +93,27 @@ void TableReader::bind(const std::vector<Column>& columns, Notices& notices) {
       fmt::format("{}: columns not used: {}", file_.name(), fmt::join(unknown, ", ")));
 }
 
+void TableReader::take_next_block() {
+  if (!std::exchange(is_ahead_, false)) {
+    file_.advance();
+    records_.split(file_.block());
+  }
+  splitting_.wait();
+  records_.take_rows();
+  next_row_ = 0;
+  at_end_ = file_.block().empty();
+  // The next block is split while these rows are read. A pipe's may not have been written yet.
+  if (at_end_ || file_.size() < least_bytes_to_split_ahead || !records_.problem().empty()) return;
+  file_.advance();
+  splitting_.start([this] { records_.split(file_.block()); });
+  is_ahead_ = true;
+}
+
 bool TableReader::next_record() {
   while (next_row_ == records_.rows().size()) {
     if (!records_.problem().empty()) fail_at(file_.name(), records_.line(), records_.problem());
     if (at_end_) return false;
-    records_.drop_rows();
-    next_row_ = 0;
-    file_.advance();
-    at_end_ = file_.block().empty();
-    records_.feed(file_.block());
+    take_next_block();
   }
   first_cell_ = records_.first_cell(next_row_);
   cell_count_ = records_.rows()[next_row_].end_cell - first_cell_;
@@ -152,8 +168,7 @@ void TableReader::finish() const {
   }
 }
 
-bool TableReader::flag(std::size_t column) const {
-  if (!has(column)) return false;
+bool TableReader::spelt_flag(std::size_t column) const {
   const std::string_view content = cell(column);
   if (const auto value = parse_flag(content)) return *value;
   fail(column,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rloracle/core/model.hpp"
+#include "rloracle/core/parallel.hpp"
 #include "rloracle/io/cell_text.hpp"
 #include "rloracle/io/csv_records.hpp"
 #include "rloracle/io/table_header.hpp"
@@ -48,7 +49,9 @@ class TableReader {
     return content;
   }
   /// False if the column is absent.
-  [[nodiscard]] bool flag(std::size_t column) const;
+  [[nodiscard]] bool flag(std::size_t column) const {
+    return has(column) && cell(column) != "0" && spelt_flag(column);
+  }
   /// One of the labels; `kind` is "state" or "action".
   [[nodiscard]] Index label(std::size_t column, const Labels& labels, std::string_view kind) const;
   /// The cell's exact value. `plain` gets its text in the form that parse_number takes.
@@ -72,8 +75,10 @@ class TableReader {
   };
 
   void bind(const std::vector<Column>& columns, Notices& notices);
+  void take_next_block();
   bool next_record();
   [[nodiscard]] bool holds_data();
+  [[nodiscard]] bool spelt_flag(std::size_t column) const;
   [[nodiscard]] std::string plain_text(std::size_t column);
   void finish() const;
 
@@ -91,7 +96,10 @@ class TableReader {
   std::size_t last_empty_line_ = 0;
   bool any_row_ = false;
   bool at_end_ = false;
+  bool is_ahead_ = false;
   std::array<MarkUse, 2> marks_;  // point, comma
+  /// Last, so that it ends before what it uses.
+  SideJob splitting_;
 };
 
 }  // namespace rloracle

@@ -28,4 +28,24 @@ BOOST_AUTO_TEST_CASE(a_nested_loop_is_finished_although_an_outer_piece_throws) {
   BOOST_TEST(done == count);
 }
 
+BOOST_AUTO_TEST_CASE(a_side_job_hands_over_its_exception_and_can_go_on) {
+  for (const std::size_t threads : {1, 2}) {
+    const ThreadLimit limit(threads);
+    int runs = 0;
+    {
+      SideJob job;
+      const auto fail = [&] {
+        job.start([] { throw LimitError("stop"); });
+        job.wait();
+      };
+      BOOST_CHECK_THROW(fail(), LimitError);
+      job.start([&] { ++runs; });
+      job.wait();
+      BOOST_TEST(runs == 1);
+      job.start([&] { ++runs; });
+    }
+    BOOST_TEST(runs == 2);
+  }
+}
+
 }  // namespace rloracle
