@@ -1,6 +1,7 @@
 #include "rloracle/format/number_columns.hpp"
 
 #include <map>
+#include <utility>
 
 #include "rloracle/core/number_text.hpp"
 #include "rloracle/core/parallel.hpp"
@@ -34,12 +35,27 @@ DecimalEnds::DecimalEnds(const EnclosureVector& values, std::size_t places)
   parallel_for(values.size(), 16 * TextColumn::piece_size, [&](std::size_t begin, std::size_t end) {
     Integer low;
     Integer high;
+    Integer product;
+    const Scale* recent = nullptr;
+    mp_bitcnt_t twos = 0;
+    Integer odd;
     for (auto i = static_cast<Index>(begin); i < end; ++i) {
       const Scale& scale = values.scale(i);
       mpz_sub(raw(low), values.numerator(i), raw(scale.radius));
       mpz_add(raw(high), values.numerator(i), raw(scale.radius));
-      mpz_fdiv_q(raw(low), raw(low *= unit), raw(scale.denominator));
-      mpz_cdiv_q(raw(high), raw(high *= unit), raw(scale.denominator));
+      // Most of an enclosure's denominator is a power of two, which a shift divides by.
+      if (&scale != std::exchange(recent, &scale)) {
+        twos = mpz_scan1(raw(scale.denominator), 0);
+        odd = scale.denominator >> twos;
+      }
+      mpz_mul(raw(product), raw(low), raw(unit));
+      mpz_fdiv_q_2exp(raw(low), raw(product), twos);
+      mpz_mul(raw(product), raw(high), raw(unit));
+      mpz_cdiv_q_2exp(raw(high), raw(product), twos);
+      if (odd != 1) {
+        mpz_fdiv_q(raw(low), raw(low), raw(odd));
+        mpz_cdiv_q(raw(high), raw(high), raw(odd));
+      }
       append_decimal(lower.text_for(i), raw(low), places);
       append_decimal(upper.text_for(i), raw(high), places);
       lower.end_entry(i);

@@ -1,5 +1,7 @@
 #include "rloracle/verify/ball.hpp"
 
+#include <array>
+
 #include "rloracle/core/errors.hpp"
 
 namespace rloracle::verifier {
@@ -11,10 +13,12 @@ Ball& scratch_term() {
   return term;
 }
 
-void multiply(Integer& x, mpz_srcptr factor) { mpz_mul(raw(x), raw(x), factor); }
+void multiply(Integer& x, mpz_srcptr factor) {
+  const bool is_one = mpz_size(factor) == 1 && mpz_sgn(factor) > 0 && mpz_getlimbn(factor, 0) == 1;
+  if (!is_one && !x.is_zero()) mpz_mul(raw(x), raw(x), factor);
+}
 
 void expand(Ball& x, const Integer& factor) {
-  if (factor == 1) return;
   multiply(x.middle, raw(factor));
   multiply(x.radius, raw(factor));
   multiply(x.denominator, raw(factor));
@@ -30,22 +34,45 @@ void require_few_denominators(const Ball& sum, const Ball& term, const Integer& 
   }
 }
 
+/// What brings two denominators to their least common multiple.
+struct Multipliers {
+  Integer left;
+  Integer right;
+  Integer for_left;
+  Integer for_right;
+};
+
+/// A proof joins the same few denominators again and again, so recent answers are kept.
+const Multipliers& multipliers(const Integer& left, const Integer& right) {
+  constexpr int slot_bits = 6;
+  thread_local std::array<Multipliers, 1 << slot_bits> recent;
+  const auto top_word = [](const Integer& x) {
+    return mpz_getlimbn(raw(x), static_cast<mp_size_t>(mpz_size(raw(x))) - 1);
+  };
+  const std::uint64_t mix = (3 * top_word(left) + top_word(right)) * 0x9e3779b97f4a7c15;
+  Multipliers& found = recent[mix >> (64 - slot_bits)];
+  if (found.left == left && found.right == right) return found;
+  found.left = left;
+  found.right = right;
+  mpz_gcd(raw(found.for_left), raw(left), raw(right));
+  mpz_divexact(raw(found.for_right), raw(left), raw(found.for_left));
+  mpz_divexact(raw(found.for_left), raw(right), raw(found.for_left));
+  return found;
+}
+
 void accumulate(Ball& sum, const Ball& term, int sign) {
   if (term.is_zero()) return;
-  thread_local Integer factor;
-  thread_local Integer shared;
   if (sum.is_zero()) sum.denominator = term.denominator;
   if (sum.denominator == term.denominator) {
-    factor = 1;
-  } else {
-    mpz_gcd(raw(shared), raw(sum.denominator), raw(term.denominator));
-    mpz_divexact(raw(factor), raw(sum.denominator), raw(shared));
-    mpz_divexact(raw(shared), raw(term.denominator), raw(shared));
-    require_few_denominators(sum, term, shared);
-    expand(sum, shared);
+    sign > 0 ? sum.middle += term.middle : sum.middle -= term.middle;
+    if (!term.radius.is_zero()) sum.radius += term.radius;
+    return;
   }
-  (sign > 0 ? mpz_addmul : mpz_submul)(raw(sum.middle), raw(term.middle), raw(factor));
-  mpz_addmul(raw(sum.radius), raw(term.radius), raw(factor));
+  const Multipliers& factors = multipliers(sum.denominator, term.denominator);
+  require_few_denominators(sum, term, factors.for_left);
+  expand(sum, factors.for_left);
+  (sign > 0 ? mpz_addmul : mpz_submul)(raw(sum.middle), raw(term.middle), raw(factors.for_right));
+  mpz_addmul(raw(sum.radius), raw(term.radius), raw(factors.for_right));
 }
 
 }  // namespace
@@ -68,8 +95,11 @@ Ball Ball::between(const Ball& least, const Ball& most) {
 void Ball::add(const Rational& weight, const Ball& x) {
   if (weight.is_zero() || x.is_zero()) return;
   Ball& term = scratch_term();
-  term = x;
-  accumulate(*this, term *= weight, 1);
+  mpz_mul(raw(term.middle), raw(x.middle), mpq_numref(raw(weight)));
+  mpz_mul(raw(term.radius), raw(x.radius), mpq_numref(raw(weight)));
+  mpz_abs(raw(term.radius), raw(term.radius));
+  mpz_mul(raw(term.denominator), raw(x.denominator), mpq_denref(raw(weight)));
+  accumulate(*this, term, 1);
 }
 
 void Ball::add(const Rational& weight, const Rational& x) {
@@ -112,9 +142,12 @@ void Ball::round_to(const Integer& grid) {
 Ball operator*(const Ball& x, const Ball& y) {
   if (x.is_zero() || y.is_zero()) return {};
   Ball product{x.middle * y.middle, 0, x.denominator * y.denominator};
-  if (!x.radius.is_zero() || !y.radius.is_zero()) {
-    product.radius = (abs(x.middle) + x.radius) * y.radius + x.radius * abs(y.middle);
-  }
+  if (x.radius.is_zero() && y.radius.is_zero()) return product;
+  thread_local Integer size;
+  mpz_abs(raw(size), raw(x.middle));
+  mpz_mul(raw(product.radius), raw(size += x.radius), raw(y.radius));
+  mpz_abs(raw(size), raw(y.middle));
+  mpz_addmul(raw(product.radius), raw(x.radius), raw(size));
   return product;
 }
 
@@ -135,6 +168,7 @@ Ball larger(const Ball& x, const Ball& y) {
 int compare(const Integer& a, const Integer& b, const Integer& c, const Integer& d) {
   thread_local Integer left;
   thread_local Integer right;
+  if (b == d) return a.compare(c);
   // A true fraction in lowest terms takes this way, with one short quotient and no long product.
   if (mpz_size(raw(b)) > 8) {
     mpz_tdiv_qr(raw(left), raw(right), raw(d), raw(b));
@@ -146,7 +180,11 @@ int compare(const Integer& a, const Integer& b, const Integer& c, const Integer&
 }
 
 bool at_most(const Ball& x, const Ball& y) {
-  return compare(x.middle + x.radius, x.denominator, y.middle - y.radius, y.denominator) <= 0;
+  thread_local Integer most;
+  thread_local Integer least;
+  mpz_add(raw(most), raw(x.middle), raw(x.radius));
+  mpz_sub(raw(least), raw(y.middle), raw(y.radius));
+  return compare(most, x.denominator, least, y.denominator) <= 0;
 }
 
 }  // namespace rloracle::verifier

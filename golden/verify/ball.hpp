@@ -23,11 +23,24 @@ struct Ball {
   [[nodiscard]] Ball lower() const { return {middle - radius, 0, denominator}; }
   [[nodiscard]] Ball upper() const { return {middle + radius, 0, denominator}; }
   /// The largest absolute value of a member.
-  [[nodiscard]] Ball magnitude() const { return {abs(middle) + radius, 0, denominator}; }
-  /// The sign of the least member, and of the greatest.
-  [[nodiscard]] int lower_sign() const { return Integer(middle - radius).sign(); }
-  [[nodiscard]] int upper_sign() const { return Integer(middle + radius).sign(); }
+  [[nodiscard]] Ball magnitude() const& { return Ball(*this).magnitude(); }
+  [[nodiscard]] Ball magnitude() && {
+    mpz_abs(raw(middle), raw(middle));
+    middle += radius;
+    radius = 0;
+    return std::move(*this);
+  }
+  /// Numbers with the sign of the least member, and of the greatest.
+  [[nodiscard]] int lower_sign() const { return middle.compare(radius); }
+  [[nodiscard]] int upper_sign() const {
+    return middle.sign() > 0 ? 1 : mpz_cmpabs(raw(radius), raw(middle));
+  }
 
+  /// Makes it 0, and keeps its memory for the next sum.
+  void clear() {
+    middle = 0;
+    radius = 0;
+  }
   /// Adds weight · x.
   void add(const Rational& weight, const Ball& x);
   void add(const Rational& weight, const Rational& x);

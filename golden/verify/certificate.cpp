@@ -82,7 +82,9 @@ class CertificateProof {
     Greatest gain;
     for_each_state(mdp_, [&](Index state) {
       for (const Index pair : mdp_.pairs(state)) {
-        gain.offer(action_value(mdp_, discount_, pair, v.x) - v.x[state]);
+        thread_local Ball value;
+        set_action_value(value, mdp_, discount_, pair, v.x);
+        gain.offer(value -= v.x[state]);
       }
     });
     return widened(v, gain.value());

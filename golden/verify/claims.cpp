@@ -14,17 +14,20 @@ namespace {
 
 /// Whether upper - lower <= 10^-digits max(1, |x|) for every member x of `truth`.
 bool narrow_enough(const StatedNumber& stated, const Integer& ten_to_digits, const Ball& truth) {
-  const Integer width = (stated.upper - stated.lower) * ten_to_digits;
+  thread_local Integer width;
+  mpz_sub(raw(width), raw(stated.upper), raw(stated.lower));
+  width *= ten_to_digits;
   return width <= stated.denominator ||
          compare(width, stated.denominator, abs(truth.middle) - truth.radius, truth.denominator) <=
              0;
 }
 
 std::optional<double> double_of_midpoint(const StatedNumber& stated) {
-  const double nearest =
-      stated.lower == stated.upper
-          ? to_double(raw(stated.lower), raw(stated.denominator))
-          : to_double(raw(stated.lower + stated.upper), raw(2 * stated.denominator));
+  thread_local Integer top;
+  thread_local Integer bottom;
+  mpz_add(raw(top), raw(stated.lower), raw(stated.upper));
+  mpz_mul_2exp(raw(bottom), raw(stated.denominator), 1);
+  const double nearest = to_double(raw(top), raw(bottom));
   return std::isfinite(nearest) ? std::optional(nearest) : std::nullopt;
 }
 
@@ -97,20 +100,21 @@ void Claim::confirm_widened(Index entry, const Ball& truth) const {
           ? std::size_t{mdp_.state_of(entry)} * mdp_.actions().size() + mdp_.action_of(entry)
           : entry;
   const StatedNumber& stated = *values_->numbers[cell];
-  const auto side = [&](const Integer& end, const Integer& true_end) {
-    return compare(end, stated.denominator, true_end, truth.denominator);
+  const auto side = [&](const Integer& end, const Integer& top) {
+    return compare(end, stated.denominator, top, truth.denominator);
   };
+  thread_local Integer true_end;
   if (!ten_to_digits_) {
     if (!truth.radius.is_zero() || side(stated.lower, truth.middle) != 0) {
       refuse(".exact", cell,
              fmt::format("it differs from the true value, about {}, by {}", roughly(truth),
                          roughly(Ball::of(stated) - truth)));
     }
-  } else if (side(stated.lower, truth.middle - truth.radius) > 0) {
+  } else if (side(stated.lower, (true_end = truth.middle) -= truth.radius) > 0) {
     refuse(".lower", cell,
            fmt::format("it is {} above the proven lower bound",
                        roughly(Ball::of(stated).lower() - truth.lower())));
-  } else if (side(stated.upper, truth.middle + truth.radius) < 0) {
+  } else if (side(stated.upper, (true_end = truth.middle) += truth.radius) < 0) {
     refuse(".upper", cell,
            fmt::format("it is {} below the proven upper bound",
                        roughly(truth.upper() - Ball::of(stated).upper())));

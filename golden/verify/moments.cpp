@@ -15,7 +15,9 @@ using Square = std::vector<Column>;
 
 Rational dot(const Column& x, const Column& y) {
   Rational sum;
-  for (std::size_t i = 0; i < x.size(); ++i) sum += x[i] * y[i];
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (!x[i].is_zero() && !y[i].is_zero()) sum += x[i] * y[i];
+  }
   return sum;
 }
 
@@ -23,6 +25,12 @@ Column times(const Square& matrix, const Column& x) {
   Column product;
   for (const Column& row : matrix) product.push_back(dot(row, x));
   return product;
+}
+
+Column column_of(const Square& matrix, Index j) {
+  Column column;
+  for (const Column& row : matrix) column.push_back(row[j]);
+  return column;
 }
 
 Balls as_balls(const Column& numbers) {
@@ -39,14 +47,29 @@ class EpisodeMoments {
         policy_(*golden.question.policy),
         gamma_(golden.question.discount),
         size_(mdp_.state_count()),
-        closed_(gamma_ == 1 ? in_closed_class(mdp_, policy_) : std::vector<bool>(size_)) {
+        closed_(gamma_ == 1 ? in_closed_class(mdp_, policy_) : std::vector<bool>(size_)),
+        moves_(size_, Column(size_)),
+        paid_moves_(moves_) {
+    Column rewards(size_);
+    Column squared_rewards(size_);
+    for (Index pair = 0; pair < mdp_.pair_count(); ++pair) {
+      const Index state = mdp_.state_of(pair);
+      for (const Outcome& outcome : mdp_.outcomes(pair)) {
+        const Rational chance = policy_[pair] * mdp_.probability(outcome);
+        const Rational paid = chance * mdp_.reward(outcome);
+        rewards[state] += paid;
+        squared_rewards[state] += paid * mdp_.reward(outcome);
+        if (outcome.terminated) continue;
+        moves_[state][outcome.next_state] += chance;
+        paid_moves_[state][outcome.next_state] += paid;
+      }
+    }
     const std::vector<std::string> names = visit_table_names(gamma_);
     visits_ = checked_visits(names.front(), gamma_);
     visits2_ = names.size() == 1 ? visits_ : checked_visits(names.back(), gamma_ * gamma_);
-    v_ = times(visits_, means([&](const Outcome& o) { return mdp_.reward(o); }));
-    square_ = times(visits2_, means([&](const Outcome& o) {
-                      return mdp_.reward(o) * (mdp_.reward(o) + 2 * gamma_ * next(v_, o));
-                    }));
+    v_ = times(visits_, rewards);
+    for (Index s = 0; s < size_; ++s) squared_rewards[s] += 2 * gamma_ * dot(paid_moves_[s], v_);
+    square_ = times(visits2_, squared_rewards);
   }
 
   [[nodiscard]] DerivedMoments of_return() const {
@@ -57,7 +80,9 @@ class EpisodeMoments {
 
   [[nodiscard]] DerivedMoments of_reinforce(bool baseline) const {
     DerivedMoments moments;
-    for (Index pair = 0; pair < mdp_.pair_count(); ++pair) add_coordinate(moments, pair, baseline);
+    for (Index state = 0; state < size_; ++state) {
+      if (!mdp_.is_terminal(state)) add_coordinates(moments, state, baseline ? v_[state] : 0);
+    }
     return moments;
   }
 
@@ -66,25 +91,18 @@ class EpisodeMoments {
     return outcome.terminated ? Rational(0) : x[outcome.next_state];
   }
 
-  /// Σ π p term(pair, outcome) over one step from the state.
+  /// For each action of the state, π Σ p term(outcome).
   template <class Term>
-  [[nodiscard]] Rational mean(Index state, const Term& term) const {
-    Rational sum;
+  [[nodiscard]] Column by_action(Index state, const Term& term) const {
+    Column shares;
     for (const Index pair : mdp_.pairs(state)) {
+      Rational sum;
       for (const Outcome& outcome : mdp_.outcomes(pair)) {
-        sum += policy_[pair] * mdp_.probability(outcome) * term(pair, outcome);
+        sum += mdp_.probability(outcome) * term(outcome);
       }
+      shares.push_back(policy_[pair] * sum);
     }
-    return sum;
-  }
-
-  template <class Term>
-  [[nodiscard]] Column means(const Term& term) const {
-    Column column;
-    for (Index state = 0; state < size_; ++state) {
-      column.push_back(mean(state, [&](Index, const Outcome& outcome) { return term(outcome); }));
-    }
-    return column;
+    return shares;
   }
 
   /// N = I + w P N among the states that still move, and 0 elsewhere.
@@ -96,7 +114,7 @@ class EpisodeMoments {
         const StatedNumber& x = golden_.certificate.at(name)[std::size_t{from} * size_ + to];
         table[from][to] = column[from] = fraction(x.lower, x.denominator);
       }
-      const Column later = means([&](const Outcome& outcome) { return next(column, outcome); });
+      const Column later = times(moves_, column);
       for (Index from = 0; from < size_; ++from) {
         const bool moves = !mdp_.is_terminal(from) && !closed_[from];
         if (column[from] == (moves ? (from == to ? 1 : 0) + weight * later[from] : 0)) continue;
@@ -107,37 +125,50 @@ class EpisodeMoments {
   }
 
   /// With X the estimate from a state on, G the return, ψ the score and e the reward less the
-  /// baseline, X = ψ (e + γ G') + γ X'. This finds g = E[X], then k = E[X G], then E[X²].
-  void add_coordinate(DerivedMoments& moments, Index coordinate, bool baseline) const {
-    const Index own = mdp_.state_of(coordinate);  // ψ is 0 in every other state
+  /// baseline, X = ψ (e + γ G') + γ X'. Since ψ is 0 outside the coordinate's own state,
+  ///
+  ///   E[X] = g n,   E[X G] = k n2 + g γ N2 (P∘r) n,   E[X²] = u n2,
+  ///
+  /// where n and n2 are that state's columns of the two tables, and g, k and u are means over one
+  /// step from it.
+  void add_coordinates(DerivedMoments& moments, Index own, const Rational& baseline) const {
     const Rational& y = gamma_;
-    const auto psi = [&](Index pair) { return (pair == coordinate ? 1 : 0) - policy_[coordinate]; };
-    const auto excess = [&](const Outcome& o) { return mdp_.reward(o) - (baseline ? v_[own] : 0); };
-
-    Column source(size_);
-    source[own] = mean(own, [&](Index pair, const Outcome& o) {
-      return psi(pair) * (excess(o) + y * next(v_, o));
-    });
-    const Column g = times(visits_, source);
-
-    source = means([&](const Outcome& o) { return y * mdp_.reward(o) * next(g, o); });
-    source[own] += mean(own, [&](Index pair, const Outcome& o) {
-      const Rational e = excess(o);
+    const Column n = column_of(visits_, own);
+    const Column n2 = column_of(visits2_, own);
+    const Column carried = times(visits2_, times(paid_moves_, n));
+    const Rational y2 = y * y;
+    const auto e = [&](const Outcome& o) { return mdp_.reward(o) - baseline; };
+    // By action, the means of e + γ G', of its product with G, and of its square.
+    const Column weight = by_action(own, [&](const Outcome& o) { return e(o) + y * next(v_, o); });
+    const Column with_return = by_action(own, [&](const Outcome& o) {
       const Rational& r = mdp_.reward(o);
-      return psi(pair) * (e * r + y * (e + r) * next(v_, o) + y * y * next(square_, o));
+      return e(o) * r + y * (e(o) + r) * next(v_, o) + y2 * next(square_, o);
     });
-    const Column k = times(visits2_, source);
+    const Column squared = by_action(own, [&](const Outcome& o) {
+      return e(o) * (e(o) + 2 * y * next(v_, o)) + y2 * next(square_, o);
+    });
+    // The mean of (e + γ G') X' is g times the first of these, plus k times the second.
+    const Column per_g =
+        by_action(own, [&](const Outcome& o) { return e(o) * next(n, o) + y2 * next(carried, o); });
+    const Column per_k = by_action(own, [&](const Outcome& o) { return y * next(n2, o); });
 
-    source.assign(size_, 0);
-    source[own] = mean(own, [&](Index pair, const Outcome& o) {
-      const Rational e = excess(o);
-      return psi(pair) * psi(pair) * (e * e + 2 * y * e * next(v_, o) + y * y * next(square_, o)) +
-             2 * y * psi(pair) * (e * next(g, o) + y * next(k, o));
-    });
-    const Rational first = dot(*golden_.question.start, g);
-    const Rational second = dot(*golden_.question.start, times(visits2_, source));
-    moments.mean.push_back(Ball::of(first));
-    moments.variance.push_back(Ball::of(second - first * first));
+    const Rational visits = dot(*golden_.question.start, n);
+    const Rational visits2 = dot(*golden_.question.start, n2);
+    for (const Index coordinate : mdp_.pairs(own)) {
+      Column psi;
+      Column psi_squared;
+      for (const Index pair : mdp_.pairs(own)) {
+        psi.push_back((pair == coordinate ? 1 : 0) - policy_[coordinate]);
+        psi_squared.push_back(psi.back() * psi.back());
+      }
+      const Rational g = dot(psi, weight);
+      const Rational k = dot(psi, with_return);
+      const Rational u =
+          dot(psi_squared, squared) + 2 * y * (g * dot(psi, per_g) + k * dot(psi, per_k));
+      const Rational mean = g * visits;
+      moments.mean.push_back(Ball::of(mean));
+      moments.variance.push_back(Ball::of(u * visits2 - mean * mean));
+    }
   }
 
   const Golden& golden_;
@@ -146,6 +177,9 @@ class EpisodeMoments {
   const Rational& gamma_;
   Index size_;
   std::vector<bool> closed_;
+  /// P, and P∘r: each chance times its reward.
+  Square moves_;
+  Square paid_moves_;
   Square visits_;
   Square visits2_;
   Column v_;

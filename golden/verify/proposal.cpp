@@ -54,7 +54,7 @@ Proposal proposed(const Golden& golden, Quantity quantity) {
 Ball checked_residual(const Golden& golden, const Proposal& proposal, Index state, Ball image,
                       std::string_view equation) {
   image -= proposal.x[state];
-  if (golden.question.digits) return image.magnitude();
+  if (golden.question.digits) return std::move(image).magnitude();
   if (image.is_zero()) return {};
   object_at(golden.model.mdp, proposal.name, state,
             fmt::format("{} is off by {}, so this entry or a neighbour's is false", equation,

@@ -43,6 +43,7 @@ void require_proportionate(const Mdp& mdp, const Rational& discount, const Polic
 class Greatest {
  public:
   void offer(const Ball& x) {
+    if (x.middle.sign() <= 0) return;
     const std::lock_guard lock(guard_);
     if (compare(x.middle, x.denominator, top_.middle, top_.denominator) > 0) top_ = x;
   }

@@ -15,6 +15,9 @@ using Balls = std::vector<Ball>;
 /// Σ p (r + γ v(s')), with no v(s') where the episode ends.
 [[nodiscard]] Ball action_value(const Mdp& mdp, const Rational& discount, Index pair,
                                 const Balls& v);
+/// The same into a ball whose memory is used again.
+void set_action_value(Ball& value, const Mdp& mdp, const Rational& discount, Index pair,
+                      const Balls& v);
 
 /// Σ π action_value.
 [[nodiscard]] Ball policy_value(const Mdp& mdp, const Rational& discount, const Policy& policy,

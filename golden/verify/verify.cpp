@@ -80,14 +80,15 @@ class StateClaims {
 
   void confirm(Index state) const {
     if (!q_ && !advantage_ && !gradient_ && !natural_gradient_ && !golden_.control) return;
-    Balls advantages;
+    thread_local Balls advantages;  // by place; any further entries are left from other states
+    if (advantages.size() < mdp_.pairs(state).size()) advantages.resize(mdp_.pairs(state).size());
     for (const Index pair : mdp_.pairs(state)) {
-      Ball value = action_value(mdp_, question_.discount, pair,
-                                question_.horizon ? truth_.later_v : truth_.v);
+      Ball& value = advantages[place(pair)];
+      set_action_value(value, mdp_, question_.discount, pair,
+                       question_.horizon ? truth_.later_v : truth_.v);
       if (question_.average) value -= truth_.gain[state];
       q_.confirm(pair, value);
       advantage_.confirm(pair, value -= truth_.v[state]);
-      advantages.push_back(std::move(value));
     }
     if (golden_.control) confirm_control(state, advantages);
     if (gradient_) confirm_gradient(state, advantages);
@@ -137,14 +138,15 @@ class StateClaims {
   }
 
   void confirm_control(Index state, const Balls& advantages) const {
-    std::vector<bool> listed(advantages.size());
+    std::vector<bool> listed(mdp_.pairs(state).size());
     for (const std::string& label : golden_.control->optimal_actions[state]) {
       const Index at = place(pair_labelled(mdp_, "optimal_actions", state, label));
       if (listed[at]) object_at(mdp_, "optimal_actions", state, "an action is listed twice");
       listed[at] = true;
     }
     for (const Index pair : mdp_.pairs(state)) {
-      const Ball advantage = advantages[place(pair)] + margin_;
+      thread_local Ball advantage;
+      (advantage = advantages[place(pair)]) += margin_;
       const auto refuse = [&](std::string_view name, std::string_view fault) {
         const std::string& label = mdp_.actions()[mdp_.action_of(pair)];
         object_at(mdp_, name, state, fmt::format("{} {}", quoted_text(label), fault));

@@ -2,6 +2,7 @@
 
 #include "rloracle/verify/ball.hpp"
 #include "rloracle/verify/graph.hpp"
+#include "rloracle/verify/three_words.hpp"
 #include "support/random_models.hpp"
 
 namespace rloracle::testing {
@@ -33,10 +34,36 @@ BOOST_AUTO_TEST_CASE(balls_contain_the_results_of_interval_arithmetic) {
     BOOST_TEST((ends_of(larger(x, y)) ==
                 Enclosure(std::max(a.lower, b.lower), std::max(a.upper, b.upper))));
     BOOST_TEST(at_most(x, y) == (a.upper <= b.lower));
+    BOOST_TEST(std::clamp(x.lower_sign(), -1, 1) == a.lower.sign());
+    BOOST_TEST(std::clamp(x.upper_sign(), -1, 1) == a.upper.sign());
+    BOOST_TEST((ends_of(x.magnitude()) == Enclosure(a.magnitude())));
     if (a.lower > 0) BOOST_TEST((ends_of(reciprocal(x)) == 1 / a));
     Ball rounded = x;
     rounded.round_to(7);
     BOOST_TEST(ends_of(rounded).contains(a));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(three_words_agree_with_integers_of_any_length) {
+  Draws draws(3);
+  const auto number = [&](int pieces) {
+    Integer x;  // runs of zeros and ones carry from word to word
+    for (int k = 0; k < pieces; ++k) {
+      x = (x << 16) + (draws.percent(50) ? 0xffff * draws.between(0, 1) : draws.between(0, 0xffff));
+    }
+    return draws.percent(50) ? x : Integer(-x);
+  };
+  for (int trial = 0; trial < 5000; ++trial) {
+    const int pieces = draws.between(0, 3);
+    const Integer start = number(11);
+    const Integer factor = number(pieces);
+    const Integer x = number(11 - pieces);
+    const Integer divisor = abs(number(draws.between(1, 3))) + 1;
+    verifier::ThreeWords sum(start);
+    sum.add_product(static_cast<std::int64_t>(factor), verifier::ThreeWords(x));
+    BOOST_TEST_REQUIRE(static_cast<Integer>(sum) == start + factor * x);
+    sum.divide(static_cast<std::int64_t>(divisor));
+    BOOST_TEST_REQUIRE(static_cast<Integer>(sum) == (start + factor * x) / divisor);
   }
 }
 
