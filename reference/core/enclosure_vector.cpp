@@ -8,18 +8,38 @@
 namespace rloracle {
 namespace {
 
-/// A number that every prime shared by `primes` and one of the nonzero numerators divides. Such a
-/// prime divides the numerators' product, so one gcd serves all of them.
-Integer primes_shared(const EnclosureVector& values, std::span<const Index> members,
-                      const Integer& primes) {
+constexpr std::size_t batch_size = 256;
+
+/// A number that every prime shared by `primes` and one of the nonzero number(k) divides. Such a
+/// prime divides their product, so one gcd serves all of them.
+template <class Number>
+Integer primes_shared(std::size_t count, const Number& number, const Integer& primes) {
   Integer product = 1;
   Integer wide;
-  for (const Index i : members) {
-    if (values.numerator(i).sign() == 0) continue;
-    mpz_mul(raw(wide), raw(product), values.numerator(i));
+  for (std::size_t k = 0; k < count; ++k) {
+    if (mpz_size(number(k)) == 0) continue;
+    mpz_mul(raw(wide), raw(product), number(k));
     mpz_tdiv_r(raw(product), raw(wide), raw(primes));
   }
   return gcd(product, primes);
+}
+
+/// The same for a scale's suspects. 0 unless they are shorter than so many entries' numerators.
+Integer primes_of_suspects(const Scale& scale, std::size_t entries) {
+  if (!scale.suspects) return 0;
+  const std::vector<Integer>& suspects = *scale.suspects;
+  std::size_t limbs = 0;
+  for (const Integer& suspect : suspects) limbs += mpz_size(raw(suspect));
+  if (4 * limbs > 3 * entries * mpz_size(raw(scale.denominator))) return 0;
+  constexpr std::size_t piece = 2 * batch_size;
+  std::vector<Integer> found((suspects.size() + piece - 1) / piece);
+  parallel_for(suspects.size(), piece, [&](std::size_t begin, std::size_t end) {
+    found[begin / piece] = primes_shared(
+        end - begin, [&](std::size_t k) { return raw(suspects[begin + k]); }, scale.primes);
+  });
+  Integer all = 1;
+  for (const Integer& primes : found) all = lcm(all, primes);
+  return all;
 }
 
 /// A gcd with the scale's primes costs little beside the rest of the work on an entry.
@@ -128,25 +148,33 @@ Enclosure EnclosureVector::operator[](Index i) const {
 }
 
 std::vector<Rational> EnclosureVector::midpoints() const {
-  constexpr std::size_t batch_size = 256;
   std::vector<Index> order(size());
   for (Index i = 0; i < size(); ++i) order[i] = i;
   std::ranges::stable_sort(order, {}, [&](Index i) { return scale_index(i); });
+
+  std::vector<std::size_t> uses(scales_.size());
+  for (const Entry& entry : entries_) ++uses[entry.scale];
+  std::vector<Integer> cancelling;
+  cancelling.reserve(uses.size());
+  for (std::size_t k = 0; k < uses.size(); ++k) {
+    cancelling.push_back(primes_of_suspects(scales_[k], uses[k]));
+  }
 
   std::vector<Rational> result(size());
   parallel_for(order.size(), batch_size, [&](std::size_t begin, std::size_t end) {
     Integer primes;
     while (begin < end) {
       std::span<const Index> batch(order.data() + begin, end - begin);
-      if (scale(batch[0]).cancelling != 0) {
+      if (cancelling[scale_index(batch[0])] != 0) {
         batch = batch.first(1);
-        primes = scale(batch[0]).cancelling;
+        primes = cancelling[scale_index(batch[0])];
       } else if (has_short_primes(scale(batch[0]))) {
         batch = batch.first(1);
         primes = scale(batch[0]).primes;
       } else {
         batch = batch.first(batch_length(*this, batch, primes));
-        if (batch.size() > 1) primes = primes_shared(*this, batch, primes);
+        const auto top = [&](std::size_t k) { return numerator(batch[k]); };
+        if (batch.size() > 1) primes = primes_shared(batch.size(), top, primes);
       }
       for (const Index i : batch) {
         assign_reduced(result[i], numerator(i), scale(i).denominator, primes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -25,9 +26,9 @@ struct Scale {
   Integer radius = 0;
   /// Every prime of the denominator divides this. A short one makes lowest terms cheap.
   Integer primes = denominator;
-  /// If not 0, a short number with every prime that a nonzero numerator shares with the
-  /// denominator.
-  Integer cancelling = 0;
+  /// If there are any, every prime that a nonzero numerator shares with the denominator divides a
+  /// nonzero one of these.
+  std::shared_ptr<const std::vector<Integer>> suspects;
 };
 
 /// Many enclosures, stored the way solvers make them: as numerators over a few shared
@@ -86,7 +87,7 @@ class EnclosureVector {
 
   std::vector<Entry> entries_;
   std::vector<mp_limb_t> limbs_ = {0};  // GMP may read one limb of a zero
-  std::vector<Scale> scales_ = {Scale{}};
+  std::vector<Scale> scales_ = std::vector<Scale>(1);
 };
 
 /// Divides both by their gcd, given a number that every shared prime divides.

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "rloracle/core/progress.hpp"
+#include "rloracle/linear/cancellation.hpp"
 #include "rloracle/linear/exact_block.hpp"
 #include "rloracle/linear/solve.hpp"
 #include "rloracle/linear/vectors.hpp"
@@ -32,9 +33,10 @@ class ExactSolve {
       const auto size = static_cast<double>(members.size());
       reduce_rows(members);
       CommonDenominator common = denominator_of_known_terms(members);
-      Fractions block = solve_block_exactly(matrix_of(members), known_terms(members, common),
-                                            (size_limit - bits_used) / size);
-      bits_used += size * static_cast<double>(store(members, block, std::move(common)));
+      const EnclosureVector terms = known_terms(members, common);
+      Fractions block =
+          solve_block_exactly(matrix_of(members), terms, (size_limit - bits_used) / size);
+      bits_used += size * static_cast<double>(store(members, terms, block, std::move(common)));
       solved += size;
       // Denominators only grow downstream, so a hopeless case shows early.
       if (bits_used > size_limit ||
@@ -149,22 +151,13 @@ class ExactSolve {
     return system_;
   }
 
-  /// In a ring, d x_i = b_i + c x_j passes the power of any other prime unchanged from one
-  /// denominator to the next, so only the primes of c, d and b can cancel. 0 for other shapes.
-  [[nodiscard]] Integer primes_of_ring(const CommonDenominator& of_known_terms) const {
-    if (system_.coefficient.size() != system_.size()) return 0;
-    Integer primes = of_known_terms.primes;
-    for (Index i = 0; i < system_.size(); ++i) {
-      primes = lcm(primes, Integer(system_.diagonal[i]) * system_.coefficient[i]);
-      if (bit_length(primes) > short_primes_bits) return 0;
-    }
-    return primes;
-  }
-
   /// Cancels what all of the block's entries share, so that it is not carried downstream. Returns
   /// the length of the denominator.
-  long store(std::span<const Index> members, Fractions& block, CommonDenominator common) {
-    Integer cancelling = primes_of_ring(common);
+  long store(std::span<const Index> members, const EnclosureVector& terms, Fractions& block,
+             CommonDenominator common) {
+    const bool is_long = members.size() > 1 && bit_length(block.denominator) > short_primes_bits;
+    std::vector<Integer> suspects;
+    if (is_long) suspects = suspects_of_ring(system_, common.primes);
     common.value *= block.denominator;
     mpz_lcm(raw(common.primes), raw(common.primes), raw(block.denominator));
     // Long factors from upstream seldom cancel, and are left to the batched search at the end.
@@ -184,10 +177,14 @@ class ExactSolve {
     }
     if (common.value < common.primes) common.primes = common.value;
     const long bits = bit_length(common.value);
-    const Index scale = common.value == 1
-                            ? EnclosureVector::integers
-                            : x_.add_scale({std::move(common.value), 0, std::move(common.primes),
-                                            std::move(cancelling)});
+    if (is_long && suspects.empty()) {
+      suspects = suspects_of_dead_ends(system_, terms, block.numerators);
+    }
+    Scale own{std::move(common.value), 0, std::move(common.primes)};
+    if (!suspects.empty())
+      own.suspects = std::make_shared<std::vector<Integer>>(std::move(suspects));
+    const Index scale =
+        own.denominator == 1 ? EnclosureVector::integers : x_.add_scale(std::move(own));
     for (Index i = 0; i < members.size(); ++i) x_.set(members[i], raw(block.numerators[i]), scale);
     return bits;
   }

@@ -75,15 +75,50 @@ BOOST_AUTO_TEST_CASE(rings_come_out_in_lowest_terms) {
   Draws draws(8);
   for (int trial = 0; trial < 60; ++trial) {
     System system(draws.between(2, 30));
+    const Rational fine = trial < 40 ? 1 : fraction(10'000'000'019, 10'000'000'033);
     const int period = draws.between(1, 4);  // repeats make much of the determinant cancel
     for (int i = 0; i < std::ssize(system.b); ++i) {
-      system.rows[i] = {{(i + 1) % system.b.size(), fraction(trial % 2 == 0 ? 6 : 2 + i % 7, 10)}};
+      system.rows[i] = {
+          {(i + 1) % system.b.size(), fine * fraction(trial % 2 == 0 ? 6 : 2 + i % 7, 10)}};
       system.b[i] = i >= period && trial % 3 == 0
                         ? system.b[i - period]
                         : fraction(draws.between(-9, 9), draws.between(1, 14));
     }
     expect_solution(system, system.by_elimination());
   }
+}
+
+BOOST_AUTO_TEST_CASE(dead_ends_come_out_in_lowest_terms) {
+  Draws draws(9);
+  int with_suspects = 0;
+  for (int trial = 0; trial < 40; ++trial) {
+    // Twin branches and few distinct weights make long factors cancel in some entries only.
+    System system(draws.between(40, 70));
+    const auto size = static_cast<int>(system.b.size());
+    const auto weight = [&] {
+      return fraction(draws.between(1, trial % 2 + 1) * 100'003, 4'000'037);
+    };
+    for (int i = 1; i < size; ++i) {
+      const int parent = trial % 4 < 2 ? (i - 1) / 2 : draws.between(std::max(0, i - 4), i - 1);
+      system.rows[i].emplace_back(parent, weight());
+      system.rows[parent].emplace_back(i, weight());
+    }
+    for (int extra = 0; extra < trial % 3; ++extra) {
+      system.rows[draws.between(0, size - 1)].emplace_back(draws.between(0, size - 1), weight());
+    }
+    for (int paid = 0; paid <= trial % 5 / 3; ++paid) {
+      system.b[draws.between(0, size - 1)] = fraction(draws.between(1, 30), draws.between(1, 30));
+    }
+    const EnclosureVector x =
+        solve_linear(system.matrix(), EnclosureVector(system.b), Accuracy::exact());
+    with_suspects += x.scale(0).suspects ? 1 : 0;
+    const std::vector<Rational> values = x.midpoints();
+    for (const Rational& value : values) BOOST_TEST(gcd(numerator(value), denominator(value)) == 1);
+    System planted = system;
+    planted.plant(values);
+    BOOST_TEST(planted.b == system.b);
+  }
+  BOOST_TEST(with_suspects >= 30);
 }
 
 BOOST_AUTO_TEST_CASE(random_systems_agree_with_plain_elimination) {
