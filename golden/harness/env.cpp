@@ -17,6 +17,12 @@ Experiment acting_on(const Model& model) {
           model.start.value_or(StateDistribution(mdp.state_count(), Rational(1)))};
 }
 
+std::optional<std::size_t> time_limit_of(const Model& model, const EnvOptions& options) {
+  const std::optional<std::size_t> limit =
+      options.time_limit || !model.probe ? options.time_limit : model.probe->time_limit;
+  return limit == 0U ? std::nullopt : limit;
+}
+
 }  // namespace
 
 LoggedStep logged_step(const Transition& transition) {
@@ -38,7 +44,7 @@ struct Env::Draws {
 Env::Env(std::shared_ptr<const Model> model, const EnvOptions& options)
     : model_(std::move(model)),
       draws_(std::make_shared<const Draws>(acting_on(*model_))),
-      time_limit_(options.time_limit == 0U ? std::nullopt : options.time_limit),
+      time_limit_(time_limit_of(*model_, options)),
       records_(options.records) {
   seed(options.seed);
 }

@@ -32,7 +32,8 @@ struct Transition {
 [[nodiscard]] LoggedStep logged_step(const Transition& transition);
 
 struct EnvOptions {
-  /// Episodes are truncated after this many steps.
+  /// Episodes are truncated after this many steps; 0 for never. By default a probe has the limit
+  /// that checks on it assume, and any other model has none.
   std::optional<std::size_t> time_limit;
   std::uint64_t seed = 0;
   /// Whether to keep the log, which may hold `most_logged_steps`.

@@ -55,7 +55,9 @@ class Trial {
 
   [[nodiscard]] const std::shared_ptr<const Model>& model() const { return model_; }
   [[nodiscard]] const Task& task() const { return task_; }
-  [[nodiscard]] EnvOptions env_options() const { return {experiment_.time_limit, seed_, true}; }
+  [[nodiscard]] EnvOptions env_options() const {
+    return {experiment_.time_limit.value_or(0), seed_, true};
+  }
   /// Of each table that a run returns: whether it has actions.
   [[nodiscard]] const std::vector<bool>& output_by_action() const { return output_by_action_; }
 

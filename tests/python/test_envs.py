@@ -81,12 +81,23 @@ def test_masks_and_unavailable_actions():
         strict.reset(options={"state": 3})
 
 
-def test_a_probe_without_its_time_limit_warns():
-    with pytest.warns(rloracle.Notice, match="assume 3; give it time_limit=3"):
-        assert Env("probe-tables").time_limit is None
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        Env("probe-tables", time_limit=3), Env("probe-tables", time_limit=0), Env("loop")
+def test_a_probe_has_the_time_limit_that_its_checks_assume():
+    def longest_episode(env):
+        env.reset(seed=0)
+        longest = age = 0
+        for _ in range(2000):
+            *_, terminated, truncated, _ = env.step(0)
+            age += 1
+            longest = max(longest, age)
+            if terminated or truncated:
+                age = 0
+                env.reset()
+        return longest
+
+    assert Env("probe-tables").time_limit == longest_episode(Env("probe-tables")) == 3
+    unlimited = Env("probe-tables", time_limit=0)
+    assert longest_episode(pickle.loads(pickle.dumps(unlimited))) > 3
+    assert unlimited.time_limit is None and Env("loop").time_limit is None
 
 
 def test_no_step_follows_the_end():

@@ -25,6 +25,7 @@ void bind_env(nb::module_& module) {
           [](Env* self, std::shared_ptr<const Model> model, std::optional<std::size_t> time_limit,
              bool records) { new (self) Env(std::move(model), {time_limit, 0, records}); },
           "model"_a, "time_limit"_a.none(), "records"_a)
+      .def("time_limit", &Env::time_limit)
       .def("seed", &Env::seed, "seed"_a, "stream"_a)
       .def("state", &Env::state)
       .def("reset", &Env::reset)

@@ -92,8 +92,6 @@ void bind_model_facts(nb::class_<Model>& model) {
            [](const Model& self) {
              return self.discount ? std::optional(ratio_of(*self.discount)) : std::nullopt;
            })
-      .def("probe_time_limit",
-           [](const Model& self) { return self.probe ? self.probe->time_limit : std::nullopt; })
       .def("start",
            [](const Model& self) -> std::optional<OutputArray<double>> {
              if (!self.start) return std::nullopt;

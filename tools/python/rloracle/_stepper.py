@@ -57,14 +57,15 @@ class Stepper:
         if observation not in ("index", "one-hot"):
             raise InputError(f'observation is "index" or "one-hot", not {observation!r}')
         if time_limit is not None:
-            time_limit = _index(time_limit, 2**63, "time limit") or None
-        self.model, self.time_limit = model, time_limit
+            time_limit = _index(time_limit, 2**63, "time limit")
+        self.model = model
         self.state_count, self.action_count = model.shape
         self._one_hot, self._strict, self._records = observation == "one-hot", strict, record
         self._masks = model.available.astype(np.int8)
         self._logged = np.empty(0)
         self._keeps_stream = False
         self._core = _core.Env(model._core, time_limit, record)
+        self.time_limit = self._core.time_limit()
         self._core.seed(secrets.randbits(64), 0)
 
     def reset(
@@ -131,7 +132,7 @@ class Stepper:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._core = _core.Env(self.model._core, self.time_limit, self._records)
+        self._core = _core.Env(self.model._core, self.time_limit or 0, self._records)
         self._core.set_position(state["_core"])
 
     def _begin_run(self, seed: int, trial_seed: int, stream: int) -> None:

@@ -8,7 +8,6 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from . import _logs
-from ._feedback import Feedback
 from ._numbers import text
 from ._stepper import Observation, Stepper
 from .errors import InputError
@@ -22,8 +21,8 @@ class Env(Stepper, gymnasium.Env[Any, Any]):
     Args:
         model: A Model, a file, the name of a case, or a Gymnasium environment with a table.
         start: In place of the model's start. With neither, all states with actions are alike.
-        time_limit: Truncates episodes; 0 for never. By default that of an imported environment,
-            or else none.
+        time_limit: Truncates episodes; 0 for never. By default that of an imported environment
+            or of a probe, and otherwise none.
         observation: "index", or "one-hot" for float32 vectors.
         strict: Refuses an unavailable action. Otherwise it acts, with a warning, as the state's
             first available one, which changes no optimal value.
@@ -45,11 +44,6 @@ class Env(Stepper, gymnasium.Env[Any, Any]):
             raise InputError("these environments do not render; rloracle.plot.grid draws a model")
         model = as_model(model).with_start(start)
         limit = model.time_limit if time_limit is None else time_limit
-        if limit is None and (assumed := model._core.probe_time_limit()):
-            Feedback.notice(
-                f"this environment has no time limit, but checks on its model assume {assumed}; "
-                f"give it time_limit={assumed}, or give time_limit=0 to it and to the check"
-            )
         super().__init__(model, limit, observation, strict, record)
         self.action_space = spaces.Discrete(self.action_count)
         self.observation_space = (
