@@ -65,7 +65,7 @@ std::vector<std::size_t> feature_columns(const TableReader& table, std::size_t s
 }  // namespace
 
 FeatureTable read_features(const std::string& path, const Mdp& mdp, bool by_action,
-                           Notices& notices) {
+                           Notices& notices, WidthCheck check) {
   const NumberAllowance allowance;
   TableReader table(InputFile(path), HeaderTest{names_states, 1});
   const std::size_t states = state_column(table);
@@ -76,6 +76,7 @@ FeatureTable read_features(const std::string& path, const Mdp& mdp, bool by_acti
   std::vector<std::size_t> columns;
   while (table.next()) {
     if (columns.empty()) columns = feature_columns(table, states, actions, notices);
+    if (check != nullptr) check(columns.size());
     require_few_features(features.rows.size(), columns.size());
     std::vector<Rational>& row =
         features.rows[table.label(states, mdp.states(), "state") * width +

@@ -19,9 +19,7 @@ void require_features(const Mdp& mdp, const LinearQuestion& question) {
   if (width == 0 || std::ranges::any_of(features, [&](auto& row) { return row.size() != width; })) {
     throw InputError("give every state the same number of features, at least one");
   }
-  if (width > most_features) {
-    throw LimitError(fmt::format("there are {} features; use at most {}", width, most_features));
-  }
+  require_linear_width(width);
   if (!question.weights.empty() && question.weights.size() != width) {
     throw InputError(fmt::format("there are {} weights; give one for each of the {} features",
                                  question.weights.size(), width));
@@ -69,6 +67,11 @@ void require_well_formed(const Mdp& mdp, const LinearQuestion& question) {
   if (question.steps > std::size_t{most_expected_updates}) {
     throw LimitError(fmt::format("take at most {} steps", most_expected_updates));
   }
+}
+
+void require_linear_width(std::size_t features) {
+  if (features <= most_features) return;
+  throw LimitError(fmt::format("there are {} features; use at most {}", features, most_features));
 }
 
 }  // namespace rloracle

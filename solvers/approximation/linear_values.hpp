@@ -14,6 +14,9 @@ inline constexpr std::size_t most_features = 128;
 inline constexpr std::size_t most_features_in_root_test = 48;
 inline constexpr long most_expected_updates = 1'000'000'000;
 
+/// Throws LimitError past most_features. Readers call it before they read the numbers.
+void require_linear_width(std::size_t features);
+
 struct LinearQuestion {
   /// By state, all of one length.
   std::vector<std::vector<Rational>> features;

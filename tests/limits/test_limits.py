@@ -134,7 +134,7 @@ class ModelsAndAnswers(Limits):
     @row("A table of features")
     def test_features(self):
         cause = "past the limit of 10000000 entries"
-        self.refused(cause, "linear garnet:states=4000 --features", self.features([0], 3000))
+        self.refused(cause, "derivatives garnet:states=4000 --features", self.features([0], 3000))
         model = {"outcomes": [[0, 0, s, "1/4000", 0] for s in range(4000)]}
         model["features"] = {"0": [1] * 3000}
         self.refused(cause, "solve", self.write("model.json", json.dumps(model)))
@@ -165,6 +165,7 @@ class ModelsAndAnswers(Limits):
     @row("`--exact`")
     def test_exact(self):
         self.refused("--digits", "solve loop --horizon 3000000 --exact")
+        self.refused("--digits", "solve garnet:states=1500 --exact --gamma", "0." + "9" * 30_000)
         self.refused("--digits", "iterate loop --steps 3000000 --exact")
         self.assertEqual(self.run_json("solve", "loop", "--horizon", 500_000)["digits"], 30)
 
@@ -270,6 +271,7 @@ class Methods(Limits):
     def test_linear_features(self):
         command = "linear garnet:states=60 --step-size 1 --features"
         self.refused("at most 128", command, self.features(range(60), 129))
+        self.refused("at most 128", command, self.features(["unread"], 129))
         self.refused("up to 48 independent", command, self.features(range(60), 49))
 
     @row("`linear`: `--steps`")

@@ -1,6 +1,7 @@
 // What every call has in common: options going in, and errors, notices and progress coming out.
 
 #include "bindings.hpp"
+#include "rloracle/approximation/linear_values.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/model_size.hpp"
 #include "rloracle/core/number_allowance.hpp"
@@ -88,6 +89,7 @@ std::string written_text(const std::function<void(Sink&)>& write) {
 void bind_calls(nb::module_& module) {
   nb::register_exception_translator(translate_error);
   module.def("require_few_features", require_few_features, "rows"_a, "features"_a);
+  module.def("require_linear_width", require_linear_width, "features"_a);
   nb::class_<Policy>(module, "Policy").doc() = "A policy of one model.";
   nb::class_<cli::Arguments>(module, "Arguments", "Options by their names on the command line.")
       .def(nb::init<std::map<std::string, std::vector<std::string>>>(), "given"_a)

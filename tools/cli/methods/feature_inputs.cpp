@@ -25,18 +25,18 @@ bool lists_numbers(const std::string& text) {
 }
 
 FeatureTable feature_table_argument(const Arguments& arguments, const std::string& name,
-                                    const Mdp& mdp, bool by_action) {
+                                    const Mdp& mdp, bool by_action, WidthCheck check) {
   const std::string given = arguments.text(name).value();
   if (lists_numbers(given)) return numbered_features(*matrix_argument(arguments, name));
   Notices notices;
-  FeatureTable table = read_features(given, mdp, by_action, notices);
+  FeatureTable table = read_features(given, mdp, by_action, notices, check);
   print_notices(notices);
   return table;
 }
 
-FeatureTable features_argument(const Arguments& arguments, const Model& model) {
+FeatureTable features_argument(const Arguments& arguments, const Model& model, WidthCheck check) {
   if (arguments.has("--features")) {
-    return feature_table_argument(arguments, "--features", model.mdp, false);
+    return feature_table_argument(arguments, "--features", model.mdp, false, check);
   }
   if (model.features.empty()) {
     throw InputError("the model has no features; give --features FILE, with state,f1,f2 and so on");

@@ -11,8 +11,9 @@ namespace rloracle::cli {
 /// The option's file, or its rows of numbers.
 [[nodiscard]] FeatureTable feature_table_argument(const Arguments& arguments,
                                                   const std::string& name, const Mdp& mdp,
-                                                  bool by_action);
+                                                  bool by_action, WidthCheck check = nullptr);
 /// --features, or else the model's own.
-[[nodiscard]] FeatureTable features_argument(const Arguments& arguments, const Model& model);
+[[nodiscard]] FeatureTable features_argument(const Arguments& arguments, const Model& model,
+                                             WidthCheck check = nullptr);
 
 }  // namespace rloracle::cli

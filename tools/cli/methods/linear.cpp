@@ -44,7 +44,7 @@ struct LinearInputs {
     // Unlike that of an estimator, this lambda is 0 unless it is stated.
     const std::optional<Settings>& probe = subject.model().probe;
     if (given.lambda || (probe && probe->lambda)) question.lambda = run.lambda;
-    FeatureTable table = features_argument(arguments, subject.model());
+    FeatureTable table = features_argument(arguments, subject.model(), require_linear_width);
     names = std::move(table.names);
     question.features = std::move(table.rows);
     question.weights = list_argument(arguments, "--weights", names.size())

@@ -9,6 +9,8 @@ version: str = '0.1.0'
 
 def require_few_features(rows: int, features: int) -> None: ...
 
+def require_linear_width(features: int) -> None: ...
+
 class Policy:
     """A policy of one model."""
 
@@ -62,8 +64,6 @@ class Model:
         """By pair: its place in a flattened array of states by actions."""
 
     def discount(self) -> tuple[int, int] | None: ...
-
-    def probe_time_limit(self) -> int | None: ...
 
     def start(self) -> Annotated[NDArray[numpy.float64], dict(shape=(None,))] | None: ...
 
@@ -210,6 +210,8 @@ def estimates_one_number(estimator: str) -> bool:
 
 class Env:
     def __init__(self, model: Model, time_limit: int | None, records: bool) -> None: ...
+
+    def time_limit(self) -> int | None: ...
 
     def seed(self, seed: int, stream: int) -> None: ...
 

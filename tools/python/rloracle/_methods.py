@@ -70,10 +70,12 @@ _TABLE_AXES = {
 }
 
 
-def _rows_of(table: Any, name: str) -> NDArray[Any]:
+def _rows_of(table: Any, name: str, command: str) -> NDArray[Any]:
     array, axes = as_array(table, name), _TABLE_AXES[name]
     if array.ndim != len(axes) or not array.size:
         raise InputError(f"{name} has the shape {array.shape}; expected ({', '.join(axes)})")
+    if command == "linear":
+        _core.require_linear_width(array.shape[-1])
     if name != "samples":
         _core.require_few_features(array.size // array.shape[-1], array.shape[-1])
     if array.dtype.kind == "f" and not np.isfinite(array).all():
@@ -92,7 +94,7 @@ def _call(
     with ExitStack() as cleanup:
         for name in given.keys() & _TABLE_AXES:
             given[name] = file_of(given[name], name, cleanup, by_state=True) or _rows_of(
-                given[name], name
+                given[name], name, command
             )
         if model is not None:
             subject = cleanup.enter_context(subject_of(model, {}, None, command=command, **given))
