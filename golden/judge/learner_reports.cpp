@@ -45,6 +45,11 @@ std::string report_text(const ReplayReport& report, const Mdp& mdp) {
                                                          : " of the first table";
   text += finding_text("bound", fmt::format("{:.2g} in that entry{}, for {} and the digits printed",
                                             report.bound, table, precision_name(report.precision)));
+  if (report.verdict == Verdict::fail && report.cause == nullptr) {
+    text += finding_text("scope",
+                         "Replay follows the declared update alone. Judge a variant, such as Adam, "
+                         "replacing traces or a decaying rate, with accuracy.");
+  }
   text += needs_text(report.needs);
   return text;
 }
