@@ -34,8 +34,9 @@ constexpr std::size_t digits_of_a_double = 15;
 constexpr long trusted_digits = 13;
 
 const Relation& relation_of(std::string_view printed) {
+  printed = trimmed(printed);
   return *std::ranges::find_if(
-      relations, [&](const Relation& entry) { return trimmed(printed).starts_with(entry.text); });
+      relations, [&](const Relation& entry) { return printed.starts_with(entry.text); });
 }
 
 }  // namespace

@@ -22,7 +22,10 @@ using Jet = std::array<Rational, 4>;
 void add_product(Jet& sum, const Jet& x, const Jet& y) {
   for (std::size_t i = 0; i < 4; ++i) {
     for (std::size_t j = 0; j < 4 && !x[i].is_zero(); ++j) {
-      if ((i & j) == 0 && !y[j].is_zero()) sum[i | j] += x[i] * y[j];
+      if ((i & j) != 0 || y[j].is_zero()) continue;
+      thread_local Rational term;
+      mpq_mul(raw(term), raw(x[i]), raw(y[j]));
+      sum[i | j] += term;
     }
   }
 }
@@ -137,10 +140,12 @@ class Tilt {
   }
 
   /// E[exp(s W_t + t W_u) Π forms].
-  [[nodiscard]] Jet expectation(const std::vector<std::size_t>& forms) {
+  [[nodiscard]] const Jet& expectation(const std::vector<std::size_t>& forms) {
     if (forms.empty()) return mass_;
+    const auto [place, is_new] = expectations_.try_emplace(forms);
+    Jet& sum = place->second;
+    if (!is_new) return sum;
     const std::vector<std::size_t> rest(forms.begin() + 1, forms.end());
-    Jet sum;
     add_product(sum, pushed(forms[0]).mean, expectation(rest));
     for (std::size_t k = 0; k < rest.size(); ++k) {
       std::vector<std::size_t> others = rest;
@@ -195,6 +200,7 @@ class Tilt {
   Jet mass_;
   std::map<std::size_t, Pushed> pushed_;
   std::map<std::pair<std::size_t, std::size_t>, Jet> covariances_;
+  std::map<std::vector<std::size_t>, Jet> expectations_;
 };
 
 }  // namespace
@@ -225,11 +231,11 @@ Moments reinforce_moments(const Regulator& task, const Reinforce& rule) {
         const Rational constant = columns[k].feature ? 0 : score.constant;
         const std::size_t e = n + 1 + columns[k].action;
         const std::size_t other = columns[k].feature.value_or(e);
-        const Jet early = tilt.expectation({t * stride + e, t * stride + other});
-        const Jet late = tilt.expectation({u * stride + e, u * stride + other});
-        const Jet both = tilt.expectation(
+        const Jet& early = tilt.expectation({t * stride + e, t * stride + other});
+        const Jet& late = tilt.expectation({u * stride + e, u * stride + other});
+        const Jet& both = tilt.expectation(
             {u * stride + e, t * stride + e, u * stride + other, t * stride + other});
-        const Jet mass = tilt.expectation({});
+        const Jet& mass = tilt.expectation({});
         squares[k] += (t == u ? 1 : 2) *
                       (factor * factor * both[3] - factor * constant * (early[3] + late[3]) +
                        constant * constant * mass[3]);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <limits>
 #include <type_traits>
 
@@ -12,27 +13,50 @@ template <unsigned Digits>
 using LongFloat = boost::multiprecision::number<boost::multiprecision::gmp_float<Digits>,
                                                 boost::multiprecision::et_off>;
 
-/// Counts 2^-122, and stays below 16 in size. Sums are exact, and a product is within two units.
+/// Counts 2^-bits, and stays below 8 in size. Sums are exact, and a product is within Limbs + 1
+/// units. Limbs leave part of their words free, so that signs and carries need no branch.
+template <int Limbs>
 struct FixedPoint {
-  static constexpr int bits = 122;
-  DoubleWord units = 0;
+  static constexpr int limb_bits = 60;
+  static constexpr int bits = Limbs * limb_bits;
+  static constexpr Word limb_mask = (Word{1} << limb_bits) - 1;
+  /// The lowest first. Only the last can be negative, or pass the mask.
+  std::array<Word, Limbs> limbs{};
 
   FixedPoint() = default;
-  explicit FixedPoint(int whole) : units(whole * (DoubleWord{1} << bits)) {}
+  explicit FixedPoint(int whole) { limbs.back() = whole * (limb_mask + 1); }
 
-  void operator+=(const FixedPoint& other) { units += other.units; }
-  FixedPoint operator*(const FixedPoint& other) const {
-    const DoubleWord high = static_cast<Word>(units >> 64);
-    const DoubleWord other_high = static_cast<Word>(other.units >> 64);
-    const auto low = static_cast<std::uint64_t>(units);
-    const auto other_low = static_cast<std::uint64_t>(other.units);
-    const auto carried = static_cast<std::uint64_t>(UnsignedDoubleWord{low} * other_low >> 64);
-    FixedPoint product;
-    product.units = high * other_high * (1 << (128 - bits)) +
-                    ((high * other_low + other_high * low + carried) >> (bits - 64));
-    return product;
+  void operator+=(const FixedPoint& x) {
+    Word carry = 0;
+#pragma GCC unroll 4
+    for (int k = 0; k + 1 < Limbs; ++k) {
+      carry += limbs[k] + x.limbs[k];
+      limbs[k] = carry & limb_mask;
+      carry >>= limb_bits;
+    }
+    limbs.back() += x.limbs.back() + carry;
   }
 };
+
+/// Leaves out the products of limbs that are each worth less than a unit.
+template <int Limbs>
+[[gnu::always_inline]] inline void multiply_add(FixedPoint<Limbs>& sum, const FixedPoint<Limbs> x,
+                                                const FixedPoint<Limbs> y) {
+  DoubleWord carry = 0;
+#pragma GCC unroll 4
+  for (int column = 0; column < Limbs; ++column) {
+#pragma GCC unroll 4
+    for (int i = column; i < Limbs; ++i) {
+      carry += DoubleWord{x.limbs[i]} * y.limbs[Limbs - 1 + column - i];
+    }
+    if (column > 0) {
+      carry += sum.limbs[column - 1];
+      sum.limbs[column - 1] = static_cast<Word>(carry) & sum.limb_mask;
+    }
+    carry >>= sum.limb_bits;
+  }
+  sum.limbs.back() += static_cast<Word>(carry);
+}
 
 /// An arithmetic's relative error, 2^-bits, and its cost beside that of doubles.
 template <class Real>
@@ -73,19 +97,27 @@ struct Arithmetic<Rational> {
   static Rational exact(const Rational& x) { return x; }
 };
 
-template <>
-struct Arithmetic<FixedPoint> {
-  static constexpr double cost = 8;
+template <int Limbs>
+struct Arithmetic<FixedPoint<Limbs>> {
+  using Fixed = FixedPoint<Limbs>;
+  static constexpr double cost = 2 * Limbs * Limbs;
 
-  static FixedPoint from(const Rational& x) {
-    FixedPoint fixed;
-    fixed.units = to_double_word(raw(round_down(x * power(2, FixedPoint::bits))));
+  static Fixed from(const Rational& x) {
+    Integer units;
+    mpz_mul_2exp(raw(units), mpq_numref(raw(x)), Fixed::bits);
+    mpz_fdiv_q(raw(units), raw(units), mpq_denref(raw(x)));
+    Fixed fixed;
+    for (int k = 0; k + 1 < Limbs; ++k) {
+      fixed.limbs[k] =
+          static_cast<Word>(mpz_fdiv_q_ui(raw(units), raw(units), Fixed::limb_mask + 1));
+    }
+    fixed.limbs.back() = static_cast<Word>(units);
     return fixed;
   }
-  static Rational exact(const FixedPoint& x) {
-    Rational units;
-    mpq_set_z(raw(units), DoubleWordView(x.units));
-    return units * power(2, -FixedPoint::bits);
+  static Rational exact(const Fixed& x) {
+    Integer units;
+    for (int k = Limbs; k-- > 0;) units = units * (Fixed::limb_mask + 1) + x.limbs[k];
+    return fraction(units, Integer(1) << Fixed::bits);
   }
 };
 

@@ -6,8 +6,8 @@
 // norm Σ_c max_ij |M_ij(c)| a step then stretches by (1 + 1/T)² at most, all T steps by e² < 8, and
 // M starts at norm 1. If no term meets more than k roundings of relative size u in all, the result
 // is within 8 ((1 + u)^k - 1) < 16 k u, which leaves ample room for underflow. In fixed point
-// with unit u, a product is off by 2u, and by 8u for its rounded weight; so n products that feed
-// one entry, over all cells and steps, put the result within 80 n u.
+// with unit u, a product is off by 4u, and by 8u for its rounded weight; so n products that feed
+// one entry, over all cells and steps, put the result within 96 n u.
 
 #include <algorithm>
 #include <cmath>
@@ -181,8 +181,8 @@ class TableRecursion {
   [[nodiscard]] Rational error() const {
     if constexpr (std::is_same_v<Real, Rational>) {
       return 0;
-    } else if constexpr (std::is_same_v<Real, FixedPoint>) {
-      return 80 * products_ * power(2, -FixedPoint::bits);
+    } else if constexpr (requires { Real::limb_bits; }) {
+      return 96 * products_ * power(2, -Real::bits);
     } else {
       // Conversions go through two doubles, which carry 100 bits and more.
       const long bits = std::is_floating_point_v<Real> ? std::min(Arithmetic<Real>::bits, 100L)
@@ -393,8 +393,8 @@ bool narrow_enough(const Moments& moments) {
 Moments table_moments(const Experiment& experiment, Bootstrap bootstrap, const Accuracy& accuracy) {
   const TableRecursion recursion(experiment, bootstrap);
   if (recursion.radius<double>() <= accuracy.radius()) return recursion.run<double>();
-  if (recursion.radius<FixedPoint>() <= accuracy.radius()) return recursion.run<FixedPoint>();
-  if (recursion.radius<LongFloat<56>>() <= accuracy.radius()) return recursion.run<LongFloat<56>>();
+  if (recursion.radius<FixedPoint<2>>() <= accuracy.radius()) return recursion.run<FixedPoint<2>>();
+  if (recursion.radius<FixedPoint<3>>() <= accuracy.radius()) return recursion.run<FixedPoint<3>>();
   if (recursion.radius<LongFloat<150>>() <= accuracy.radius()) {
     return recursion.run<LongFloat<150>>();
   }

@@ -8,7 +8,7 @@ rloracle_reuse_headers(rloracle_trial rloracle_precompiled)
 
 function(timing_program name)
   add_executable(time_${name} programs/time_${name}.cpp)
-  target_link_libraries(time_${name} PRIVATE rloracle_trial rloracle_huge_pages ${ARGN})
+  target_link_libraries(time_${name} PRIVATE rloracle_trial rloracle_heap ${ARGN})
   rloracle_reuse_headers(time_${name} rloracle_precompiled)
 endfunction()
 

@@ -14,6 +14,6 @@ set_source_files_properties(program.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(rloracle main.cpp)
-target_link_libraries(rloracle PRIVATE rloracle_cli rloracle_huge_pages)
+target_link_libraries(rloracle PRIVATE rloracle_cli rloracle_heap)
 rloracle_reuse_headers(rloracle rloracle_precompiled)
 set_target_properties(rloracle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

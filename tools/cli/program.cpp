@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -95,6 +96,8 @@ Status run_program(const std::vector<Command>& commands, int argc, char** argv) 
   app.require_subcommand(0, 1);
   for (const Command& command : commands) {
     CLI::App& own = *app.add_subcommand(command.name, command.summary);
+    // Declaring every command's options would take a quarter of a small case's time.
+    if (std::find(argv + 1, argv + argc, std::string_view(command.name)) == argv + argc) continue;
     for (const Parameter& parameter : command.parameters) declare(own, parameter);
     declare(own, {"--json", "Print the result as JSON", Parameter::flag});
     declare(own, {"--threads", "How many threads to use (default: all)"});

@@ -1,1 +1,1 @@
-add_library(rloracle_huge_pages OBJECT huge_pages.cpp)
+add_library(rloracle_heap OBJECT heap.cpp)

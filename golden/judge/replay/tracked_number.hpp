@@ -28,6 +28,19 @@ struct TrackedNumber {
 
   explicit TrackedNumber(double exact, double error = 0)
       : value(exact), size(std::abs(exact) + error), slack(error) {}
+  // Copying the unused terms as well would be most of a replay's time.
+  TrackedNumber(const TrackedNumber& x) { *this = x; }
+  [[gnu::always_inline]] TrackedNumber& operator=(
+      const TrackedNumber& x) {  // NOLINT(*-self-assign*)
+    value = x.value;
+    size = x.size;
+    slack = x.slack;
+    count_ = x.count_;
+    for (std::size_t i = 0; i < count_; ++i) {
+      terms_[i] = {x.terms_[i].entry, x.terms_[i].weight, x.terms_[i].bound};
+    }
+    return *this;
+  }
   [[nodiscard]] static TrackedNumber of_entry(std::size_t entry, double value, double bound) {
     TrackedNumber x(value);
     x.size += bound;
@@ -44,10 +57,10 @@ struct TrackedNumber {
   }
 
   friend TrackedNumber operator+(const TrackedNumber& a, const TrackedNumber& b) {
-    return TrackedNumber(a.value + b.value, a.size + b.size, 0).moved_by(1, a).moved_by(1, b);
+    return TrackedNumber(a.value + b.value, a.size + b.size, 0, 1, a, 1, b);
   }
   friend TrackedNumber operator-(const TrackedNumber& a, const TrackedNumber& b) {
-    return TrackedNumber(a.value - b.value, a.size + b.size, 0).moved_by(1, a).moved_by(-1, b);
+    return TrackedNumber(a.value - b.value, a.size + b.size, 0, 1, a, -1, b);
   }
   friend TrackedNumber operator-(const TrackedNumber& x) { return TrackedNumber(0) - x; }
   /// Between exact limits. Near one, a correct program may be on either side of it.
@@ -60,9 +73,8 @@ struct TrackedNumber {
     return TrackedNumber(std::clamp(x.value, low.value, high.value), radius);
   }
   friend TrackedNumber operator*(const TrackedNumber& a, const TrackedNumber& b) {
-    return TrackedNumber(a.value * b.value, a.size * b.size, a.radius() * b.radius())
-        .moved_by(b.value, a)
-        .moved_by(a.value, b);
+    return TrackedNumber(a.value * b.value, a.size * b.size, a.radius() * b.radius(), b.value, a,
+                         a.value, b);
   }
 
   // Each of these is its tangent, with Taylor's bound on the rest. Divisors and the arguments of
@@ -81,8 +93,19 @@ struct TrackedNumber {
   }
 
  private:
-  TrackedNumber(double exact, double magnitude, double error)
-      : value(exact), size(magnitude), slack(error) {}
+  /// One that moves with a and b at these slopes.
+  [[gnu::always_inline]] TrackedNumber(double exact, double magnitude, double error, double a_slope,
+                                       const TrackedNumber& a, double b_slope,
+                                       const TrackedNumber& b)
+      : value(exact),
+        size(magnitude),
+        slack(error + std::abs(a_slope) * a.slack),
+        count_(a.count_) {
+    for (std::size_t i = 0; i < count_; ++i) {
+      terms_[i] = {a.terms_[i].entry, a_slope * a.terms_[i].weight, a.terms_[i].bound};
+    }
+    move_by(b_slope, b);
+  }
 
   /// s² + s³ + ….
   static double curve(double s) {
@@ -90,18 +113,18 @@ struct TrackedNumber {
   }
 
   [[nodiscard]] TrackedNumber through(double image, double slope, double rest) const {
-    TrackedNumber result = TrackedNumber(image, rest).moved_by(slope, *this);
+    TrackedNumber result(image, rest);
+    result.move_by(slope, *this);
     result.size = std::abs(image) + result.radius();
     return result;
   }
 
-  TrackedNumber& moved_by(double factor, const TrackedNumber& x) {
+  [[gnu::always_inline]] void move_by(double factor, const TrackedNumber& x) {
     slack += std::abs(factor) * x.slack;
     for (const Term& term : x.terms()) add({term.entry, factor * term.weight, term.bound});
-    return *this;
   }
 
-  void add(const Term& term) {
+  [[gnu::always_inline]] void add(const Term& term) {
     for (std::size_t i = 0; i < count_; ++i) {
       if (terms_[i].entry != term.entry) continue;
       terms_[i].weight += term.weight;
