@@ -14,7 +14,7 @@ namespace rloracle {
 template <class Scalar>
 [[nodiscard]] std::vector<Scalar> discounted_returns(std::span<const Step<Scalar>> steps,
                                                      const Scalar& discount,
-                                                     const Variation& variation = {}) {
+                                                     const Variation& variation = no_variation) {
   std::vector<Scalar> returns(steps.size(), Scalar(0));
   for (std::size_t t = steps.size(); t-- > 0;) {
     returns[t] = ends_sum(steps, t, variation)
@@ -54,7 +54,7 @@ template <class Scalar>
 [[nodiscard]] std::vector<Scalar> corrected_targets(std::span<const Step<Scalar>> steps,
                                                     std::span<const Correction<Scalar>> corrections,
                                                     const Scalar& discount,
-                                                    const Variation& variation = {}) {
+                                                    const Variation& variation = no_variation) {
   std::vector<Scalar> targets(steps.size(), Scalar(0));
   Scalar later(0);
   for (std::size_t t = steps.size(); t-- > 0;) {

@@ -116,7 +116,8 @@ void EpisodeEstimate<Scalar>::fill_columns(std::span<const Episode<Scalar>> grou
 
 template <class Scalar>
 void EpisodeEstimate<Scalar>::read_steps(const Episode<Scalar>& episode) {
-  steps_.clear();
+  steps_.resize(episode.stream.size());
+  const bool shifted = variation_.has(fault::reward_shifted);
   bool follows_termination = episode.follows_termination;
   for (std::size_t t = 0; t < episode.stream.size(); ++t) {
     const EpisodeStep<Scalar>& step = episode.stream[t];
@@ -124,9 +125,9 @@ void EpisodeEstimate<Scalar>::read_steps(const Episode<Scalar>& episode) {
         t + 1 < episode.stream.size() ? episode.stream[t + 1].state : step.next_state;
     const Index next =
         bootstrapped_state(step.state, step.next_state, resumed, step.truncated, variation_);
-    steps_.push_back({table_[step.state],
-                      reward_seen(episode, t, variation_.has(fault::reward_shifted)), table_[next],
-                      step.terminated, step.truncated, follows_termination});
+    steps_[t] = {table_[step.state], reward_seen(episode, t, shifted),
+                 table_[next],       step.terminated,
+                 step.truncated,     follows_termination};
     follows_termination = step.terminated;
   }
 }

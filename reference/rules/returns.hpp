@@ -29,21 +29,22 @@ namespace rloracle {
 
 /// Whether a sum or a trace stops after this step. `RunsPast` is the fault by which it does not.
 template <const Fault& RunsPast, class Scalar>
-[[nodiscard]] bool cuts(const Step<Scalar>& step, const Variation& variation) {
+[[nodiscard]] inline bool cuts(const Step<Scalar>& step, const Variation& variation) {
   if (variation.has(RunsPast["any-end"])) return false;
   return seems_terminated(step, variation) || (step.truncated && !variation.has(RunsPast));
 }
 
 template <class Scalar>
-[[nodiscard]] bool ends_sum(std::span<const Step<Scalar>> steps, std::size_t t,
-                            const Variation& variation) {
+[[nodiscard]] inline bool ends_sum(std::span<const Step<Scalar>> steps, std::size_t t,
+                                   const Variation& variation) {
   return t + 1 == steps.size() || cuts<fault::return_crosses_episode>(steps[t], variation);
 }
 
 /// Eq. 7.1, for the first of the steps.
 template <class Scalar>
 [[nodiscard]] Scalar n_step_return(std::span<const Step<Scalar>> steps, std::size_t n,
-                                   const Scalar& discount, const Variation& variation = {}) {
+                                   const Scalar& discount,
+                                   const Variation& variation = no_variation) {
   Scalar sum(0);
   Scalar weight(1);
   for (std::size_t k = 0;; ++k) {
@@ -61,7 +62,7 @@ template <class Scalar>
 template <class Scalar>
 [[nodiscard]] std::vector<Scalar> lambda_advantages(std::span<const Step<Scalar>> steps,
                                                     const Scalar& discount, const Scalar& lambda,
-                                                    const Variation& variation = {}) {
+                                                    const Variation& variation = no_variation) {
   std::vector<Scalar> advantages(steps.size(), Scalar(0));
   for (std::size_t t = steps.size(); t-- > 0;) {
     advantages[t] = td_error(steps[t], discount, variation);

@@ -24,8 +24,8 @@ namespace rloracle {
 
 /// One sample's clipped objective, and its derivative in the log of the new probability.
 template <class Scalar>
-[[nodiscard]] Sloped<Scalar> clipped_term(const Scalar& ratio, const Scalar& advantage,
-                                          const Scalar& clip, const Variation& variation) {
+[[nodiscard]] inline Sloped<Scalar> clipped_term(const Scalar& ratio, const Scalar& advantage,
+                                                 const Scalar& clip, const Variation& variation) {
   const Scalar one(1);
   const Scalar seen = variation.has(fault::ratio_inverted) ? one / ratio : ratio;
   const bool late = variation.has(fault::ppo_min_before_advantage);

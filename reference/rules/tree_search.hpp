@@ -81,8 +81,8 @@ struct Tally {
 
 /// c √(Σ N), the factor that a node's moves share.
 template <class Scalar>
-[[nodiscard]] Scalar puct_weight(const Scalar& constant, long parent_visits,
-                                 const Variation& variation = {}) {
+[[nodiscard]] inline Scalar puct_weight(const Scalar& constant, long parent_visits,
+                                        const Variation& variation = no_variation) {
   using std::log, std::sqrt;
   const Scalar count(
       static_cast<double>(parent_visits + (variation.has(fault::puct_parent_plus_one) ? 1 : 0)));
@@ -93,8 +93,8 @@ template <class Scalar>
 
 /// `parent_value` is the evaluation of the node, for the player who chooses.
 template <class Scalar>
-[[nodiscard]] Scalar unvisited_value(const Tally<Scalar>& parent, const Scalar& parent_value,
-                                     const Variation& variation) {
+[[nodiscard]] inline Scalar unvisited_value(const Tally<Scalar>& parent, const Scalar& parent_value,
+                                            const Variation& variation) {
   if (variation.has(fault::puct_unvisited["parent-value"])) return parent_value;
   if (variation.has(fault::puct_unvisited["parent-mean"])) {
     return (parent_value +
@@ -107,9 +107,9 @@ template <class Scalar>
 
 /// Q + weight P / (1 + N), where Q = W / N, or `unvisited`. The legal move of the largest is taken.
 template <class Scalar>
-[[nodiscard]] Scalar puct_score(const Tally<Scalar>& move, const Scalar& prior,
-                                const Scalar& weight, const Scalar& unvisited,
-                                const Variation& variation = {}) {
+[[nodiscard]] inline Scalar puct_score(const Tally<Scalar>& move, const Scalar& prior,
+                                       const Scalar& weight, const Scalar& unvisited,
+                                       const Variation& variation = no_variation) {
   if (move.visits == 0) {
     return variation.has(fault::puct_unvisited["infinite"]) ? Scalar(1e30)
                                                             : unvisited + weight * prior;
@@ -132,7 +132,8 @@ struct PathStep {
 /// and r - γ G' if not. The last G' is the leaf's value, for the player who is to move there.
 template <class Scalar>
 void back_up(std::span<const PathStep<Scalar>> path, int leaf_player, const Scalar& leaf_value,
-             const Scalar& discount, std::span<Scalar> returns, const Variation& variation = {}) {
+             const Scalar& discount, std::span<Scalar> returns,
+             const Variation& variation = no_variation) {
   constexpr const Fault& wrong = fault::mcts_wrong_perspective;
   // The return is in two parts, since some faults give them different signs.
   Scalar earned(0);

@@ -59,13 +59,13 @@ struct Step {
 };
 
 template <class Scalar>
-[[nodiscard]] bool seems_terminated(const Step<Scalar>& step, const Variation& variation) {
+[[nodiscard]] inline bool seems_terminated(const Step<Scalar>& step, const Variation& variation) {
   return variation.has(fault::done_flag_off_by_one) ? step.follows_termination : step.terminated;
 }
 
 /// Termination ends the sum; a time limit does not.
 template <class Scalar>
-[[nodiscard]] bool bootstraps(const Step<Scalar>& step, const Variation& variation) {
+[[nodiscard]] inline bool bootstraps(const Step<Scalar>& step, const Variation& variation) {
   if (step.truncated && !step.terminated && variation.has(fault::truncation_as_termination)) {
     return false;
   }
@@ -81,30 +81,31 @@ template <class Scalar>
 
 /// What eq. 6.2 moves the estimate towards.
 template <class Scalar>
-[[nodiscard]] Scalar td_target(const Step<Scalar>& step, const Scalar& discount,
-                               const Variation& variation = {}) {
+[[nodiscard]] inline Scalar td_target(const Step<Scalar>& step, const Scalar& discount,
+                                      const Variation& variation = no_variation) {
   if (!bootstraps(step, variation)) return step.reward;
   return discounted_return(step.reward, step.next_value, discount);
 }
 
 /// Eq. 6.5.
 template <class Scalar>
-[[nodiscard]] Scalar td_error(const Step<Scalar>& step, const Scalar& discount,
-                              const Variation& variation = {}) {
+[[nodiscard]] inline Scalar td_error(const Step<Scalar>& step, const Scalar& discount,
+                                     const Variation& variation = no_variation) {
   return td_target(step, discount, variation) - step.value;
 }
 
 /// The entry's new value: eqs. 6.2, 6.7 and 6.8, which differ only in `next_value`.
 template <class Scalar>
-[[nodiscard]] Scalar td_update(const Step<Scalar>& step, const Scalar& discount,
-                               const Scalar& step_size, const Variation& variation = {}) {
+[[nodiscard]] inline Scalar td_update(const Step<Scalar>& step, const Scalar& discount,
+                                      const Scalar& step_size,
+                                      const Variation& variation = no_variation) {
   return step.value + step_size * td_error(step, discount, variation);
 }
 
 /// The state whose value a step's target reads, given where the next step begins.
 template <class State>
-[[nodiscard]] State bootstrapped_state(State state, State next_state, State resumed, bool truncated,
-                                       const Variation& variation) {
+[[nodiscard]] inline State bootstrapped_state(State state, State next_state, State resumed,
+                                              bool truncated, const Variation& variation) {
   if (truncated && variation.has(fault::bootstrap_from_reset_observation)) return resumed;
   return truncated && variation.has(fault::bootstrap_from_current_state["time-limit"]) ? state
                                                                                        : next_state;

@@ -18,19 +18,13 @@ class Variation {
   /// Whether it has one of these: a fault in any form, or one form, as `fault["form"]`. Asking for
   /// a fault that is absent nearly always takes one test of a bit.
   [[nodiscard, gnu::always_inline]] bool has(const auto&... any) const {
-    if ((marks_ & (FaultForm(any).fault->mark | ...)) == 0) [[likely]]
-      return false;
-    return std::ranges::any_of(forms(), [&](FaultForm form) { return (form.is(any) || ...); });
+    return (((marks_ & FaultForm(any).fault->mark) != 0 && holds(any)) || ...);
   }
   [[nodiscard]] bool empty() const { return count_ == 0; }
   [[nodiscard]] std::span<const FaultForm> forms() const { return {forms_.data(), count_}; }
 
   /// In place of any form that decides the same matter.
-  void add(FaultForm added) {
-    *this =
-        except([&](FaultForm form) { return form.declared().decides == added.declared().decides; });
-    append(added);
-  }
+  void add(FaultForm added);
   [[nodiscard]] Variation without(const auto&... any) const {
     return except([&](FaultForm form) { return (form.is(any) || ...); });
   }
@@ -43,11 +37,10 @@ class Variation {
   /// More than the conventions of any one subject, with two faults on top.
   static constexpr std::size_t capacity = 12;
 
-  void append(FaultForm form) {
-    forms_.at(count_) = form;
-    ++count_;
-    marks_ |= form.fault->mark;
-  }
+  // Out of line, so that formulas stay small enough to be inlined.
+  [[nodiscard, gnu::pure, gnu::cold]] bool holds(const Fault& fault) const;
+  [[nodiscard, gnu::pure, gnu::cold]] bool holds(FaultForm form) const;
+  void append(FaultForm form);
   [[nodiscard]] Variation except(const auto& is_dropped) const {
     Variation rest;
     for (const FaultForm form : forms()) {
@@ -60,5 +53,8 @@ class Variation {
   std::size_t count_ = 0;
   std::array<FaultForm, capacity> forms_;
 };
+
+/// A constant, so that a formula that is called without a variation has no branches on one.
+inline constexpr Variation no_variation;
 
 }  // namespace rloracle
