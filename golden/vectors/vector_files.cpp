@@ -93,7 +93,7 @@ SetOptions read_settings(const JsonValue& settings) {
   SetOptions options{.seed = static_cast<std::uint32_t>(settings.at("seed").count(0, UINT32_MAX)),
                      .size = static_cast<std::size_t>(settings.at("size").count(1, max_size)),
                      .integers = settings.at("integers").boolean(),
-                     .version = static_cast<long>(settings.at("version").count(1, latest_version))};
+                     .version = settings.at("version").count(1, latest_version)};
   for (const JsonValue& name : settings.at("conventions").items()) {
     options.conventions.emplace_back(name.string());
   }
