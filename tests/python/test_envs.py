@@ -1,6 +1,5 @@
 import copy
 import pickle
-import warnings
 
 import gymnasium
 import numpy as np
