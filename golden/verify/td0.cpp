@@ -116,13 +116,13 @@ class Td0Recursion {
   /// Symmetric: the lower triangle, row by row.
   using Matrix = std::vector<Whole>;
 
-  void add_move(const Td0Move<Factor>& move, const Matrix& from, Matrix& to) {
+  [[gnu::flatten]] void add_move(const Td0Move<Factor>& move, const Matrix& from, Matrix& to) {
     const Index own = move.state;
     const auto updated = [&](const auto& entry) {
       Whole sum{};
       sum.add_product(move.keep, entry(own));
       sum.add_product(move.next, entry(move.next_state));
-      sum.add_product(move.pay, entry(one_));
+      if (move.pay != 0) sum.add_product(move.pay, entry(one_));
       return sum;
     };
     for (Index j = 0; j <= one_; ++j) {
@@ -135,9 +135,10 @@ class Td0Recursion {
     for (Index i = 0; i <= one_; ++i) {
       if (i == own) continue;
       to[triangle_place(own, i)].add_product(in_row, row_[i]);
-      const std::size_t first = triangle_place(i, 0);
+      Whole* const sums = &to[triangle_place(i, 0)];
+      const Whole* const terms = &from[triangle_place(i, 0)];
       for (Index j = 0; j <= i; ++j) {
-        if (j != own) to[first + j].add_product(elsewhere, from[first + j]);
+        if (j != own) sums[j].add_product(elsewhere, terms[j]);
       }
     }
   }
@@ -149,7 +150,7 @@ class Td0Recursion {
     }
     for (Index state = 0; state < one_; ++state) {
       for (std::size_t k = 0; k < later_[state].size(); ++k) {
-        later_[state][k].add_product(start_[state], later_[one_][k]);
+        if (start_[state] != 0) later_[state][k].add_product(start_[state], later_[one_][k]);
         later_[state][k].divide(scale_);
       }
     }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 
 #include "rloracle/core/numbers.hpp"
@@ -15,56 +14,53 @@ class ThreeWords {
   using Factor = std::int64_t;
 
   ThreeWords() = default;
-  explicit ThreeWords(const Integer& x) {
-    for (int k = 0; k < 3; ++k) words_[k] = mpz_getlimbn(raw(x), k);
+  explicit ThreeWords(const Integer& x)
+      : low_(mpz_getlimbn(raw(x), 0)),
+        high_(TwoWords{mpz_getlimbn(raw(x), 2)} << 64 | mpz_getlimbn(raw(x), 1)) {
     if (x < 0) negate();
   }
 
   explicit operator Integer() const {
-    ThreeWords size = *this;
-    if (is_negative()) size.negate();
-    Integer x;
-    mpz_import(raw(x), 3, -1, sizeof(std::uint64_t), 0, 0, size.words_.data());
-    return is_negative() ? Integer(-x) : x;
+    const Integer top = static_cast<std::int64_t>(high_ >> 64);
+    return (top * word_size() + static_cast<Word>(high_)) * word_size() + low_;
   }
 
   [[gnu::always_inline]] void add_product(Factor factor, ThreeWords x) {
-    if (factor < 0) x.negate();
-    const auto size = static_cast<std::uint64_t>(std::abs(factor));
-    const TwoWords low = TwoWords{x.words_[0]} * size + words_[0];
-    const TwoWords middle = TwoWords{x.words_[1]} * size + words_[1] + high_word(low);
-    words_ = {static_cast<std::uint64_t>(low), static_cast<std::uint64_t>(middle),
-              words_[2] + x.words_[2] * size + high_word(middle)};
+    if (factor < 0) [[unlikely]] {
+      x.negate();
+    }
+    const auto size = static_cast<Word>(std::abs(factor));
+    const TwoWords low = TwoWords{x.low_} * size + low_;
+    low_ = static_cast<Word>(low);
+    high_ += x.high_ * size + static_cast<Word>(low >> 64);
   }
 
   /// Rounds toward 0. The divisor is positive.
   void divide(Factor divisor) {
-    const bool negative = is_negative();
+    const bool negative = high_ >> 127 != 0;
     if (negative) negate();
-    const auto size = static_cast<std::uint64_t>(divisor);
-    std::uint64_t rest = 0;
-    for (int k = 2; k >= 0; --k) {
-      const auto quotient = static_cast<std::uint64_t>((TwoWords{rest} << 64 | words_[k]) / size);
-      rest = words_[k] - quotient * size;
-      words_[k] = quotient;
-    }
+    const auto size = static_cast<Word>(divisor);
+    const TwoWords quotient = high_ / size;
+    const Word rest = static_cast<Word>(high_) - static_cast<Word>(quotient) * size;
+    high_ = quotient;
+    low_ = static_cast<Word>((TwoWords{rest} << 64 | low_) / size);
     if (negative) negate();
   }
 
  private:
   static_assert(GMP_NUMB_BITS == 64);
+  using Word = std::uint64_t;
   __extension__ using TwoWords = unsigned __int128;
 
-  static std::uint64_t high_word(TwoWords x) { return static_cast<std::uint64_t>(x >> 64); }
-  [[nodiscard]] bool is_negative() const { return words_[2] >> 63 != 0; }
+  static Integer word_size() { return Integer(1) << 64; }
 
   void negate() {
-    const TwoWords low = -(TwoWords{words_[1]} << 64 | words_[0]);
-    words_ = {static_cast<std::uint64_t>(low), high_word(low), ~words_[2] + (low == 0 ? 1 : 0)};
+    low_ = -low_;
+    high_ = low_ == 0 ? -high_ : ~high_;
   }
 
-  /// The lowest first.
-  std::array<std::uint64_t, 3> words_{};
+  Word low_ = 0;
+  TwoWords high_ = 0;
 };
 
 /// The same operations at any length.

@@ -129,8 +129,9 @@ std::string to_significant(const Rational& x, std::size_t digits) {
   if (x == 0) return "0";
   const long count = static_cast<long>(digits);
   const Integer too_long = power_of_ten(digits);
-  // Starts at or below the exponent of the leading digit, and rises until the digits fit.
-  long exponent = std::lround(static_cast<double>(magnitude_bits(x)) * std::log10(2.0)) - 2;
+  // Starts at or just below the exponent of the leading digit, and rises until the digits fit.
+  long exponent =
+      std::lround(std::floor(static_cast<double>(magnitude_bits(x) - 2) * std::log10(2.0) - 1e-6));
   Integer scaled;
   for (;; ++exponent) {
     scaled = rounded(x, count - 1 - exponent, Rounding::nearest);

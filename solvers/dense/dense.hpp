@@ -63,7 +63,7 @@ template <class Number>
 [[nodiscard]] Number dot(const Vector<Number>& x, const Vector<Number>& y) {
   Number sum = 0;
   for (std::size_t i = 0; i < y.size(); ++i) {
-    if (!x[i].is_zero()) sum += x[i] * y[i];
+    if (!x[i].is_zero() && !y[i].is_zero()) sum += x[i] * y[i];
   }
   return sum;
 }

@@ -1,6 +1,7 @@
 #include "rloracle/moments/link_factor.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <map>
 
@@ -36,6 +37,33 @@ class WordScale {
   long magnitude_ = 0;
 };
 
+/// Collects a factor whose values come from pairs of two others' numbers, each worked out once
+/// while it recurs.
+class Combination {
+ public:
+  template <class Combine>
+  void add(Index link, Index left, Index right, const Combine& combine) {
+    Recent& recent = recent_[(left * 31 + right) % recent_.size()];
+    if (recent.left != left || recent.right != right) {
+      Rational number = combine();
+      recent = {left, right, number.is_zero() ? no_index : Index(values_.numbers.size())};
+      if (recent.place != no_index) values_.numbers.push_back(std::move(number));
+    }
+    if (recent.place != no_index) values_.entries.emplace_back(link, recent.place);
+  }
+  [[nodiscard]] LinkFactor::Values take() { return std::move(values_); }
+
+ private:
+  struct Recent {
+    Index left = no_index;
+    Index right = no_index;
+    Index place = no_index;
+  };
+
+  std::array<Recent, 128> recent_;
+  LinkFactor::Values values_;
+};
+
 }  // namespace
 
 struct LinkFactor::Shared {
@@ -52,11 +80,12 @@ struct LinkFactor::Shared {
   std::optional<SparseMatrix> matrix;
   std::optional<Divergence> divergence;
 
-  /// Calls add(link, value) for the links that leave each node in turn, and then end_row().
+  /// Calls add(link, place of its value) for the links that leave each node in turn, and then
+  /// end_row().
   void for_each_row(const auto& add, const auto& end_row) const {
-    auto next = values.begin();
+    auto next = values.entries.begin();
     for (Index node = 0; node < stream.node_count(); ++node) {
-      for (; next != values.end() && stream.links()[next->first].from == node; ++next) {
+      for (; next != values.entries.end() && stream.links()[next->first].from == node; ++next) {
         add(stream.links()[next->first], next->second);
       }
       end_row();
@@ -68,24 +97,28 @@ struct LinkFactor::Shared {
     using Link = EpisodeStream::Link;
     WordScale chances;
     WordScale sizes;
-    const auto include = [&](const auto& x) {
-      return chances.include(stream.links()[x.first].probability) && sizes.include(x.second);
+    const auto fits_chance = [&](const auto& x) {
+      return chances.include(stream.links()[x.first].probability);
     };
-    if (std::ranges::all_of(values, include) &&
+    if (std::ranges::all_of(values.numbers, [&](const Rational& x) { return sizes.include(x); }) &&
+        std::ranges::all_of(values.entries, fits_chance) &&
         chances.bits() + sizes.bits() <= SparseMatrix::word_bits) {
+      std::vector<Word> tops;
+      tops.reserve(values.numbers.size());
+      for (const Rational& x : values.numbers) tops.push_back(sizes.numerator(x));
       RowCollector<Word> rows(columns);
-      rows.reserve(stream.node_count(), values.size());
+      rows.reserve(stream.node_count(), values.entries.size());
       for_each_row(
-          [&](const Link& link, const Rational& value) {
-            rows.add(column_of(link), chances.numerator(link.probability) * sizes.numerator(value));
+          [&](const Link& link, Index place) {
+            rows.add(column_of(link), chances.numerator(link.probability) * tops[place]);
           },
           [&] { rows.end_row(chances.denominator() * sizes.denominator()); });
       return std::move(rows).build();
     }
     MatrixBuilder rows(columns);
     for_each_row(
-        [&](const Link& link, const Rational& value) {
-          rows.add(column_of(link), link.probability * value);
+        [&](const Link& link, Index place) {
+          rows.add(column_of(link), link.probability * values.numbers[place]);
         },
         [&] { rows.end_row(); });
     return std::move(rows).build();
@@ -94,11 +127,11 @@ struct LinkFactor::Shared {
 
 LinkFactor::LinkFactor(const EpisodeStream& stream, Values values) {
   static std::atomic<std::size_t> count;
-  if (!values.empty())
+  if (!values.entries.empty())
     shared_ = std::make_shared<Shared>(Shared{stream, std::move(values), ++count});
 }
 
-std::size_t LinkFactor::size() const { return empty() ? 0 : shared_->values.size(); }
+std::size_t LinkFactor::size() const { return empty() ? 0 : shared_->values.entries.size(); }
 
 template <class Make>
 LinkFactor LinkFactor::remembered(char operation, const LinkFactor& x, const LinkFactor& y,
@@ -115,14 +148,19 @@ LinkFactor operator*(const LinkFactor& x, const LinkFactor& y) {
   if (x.empty() || y.empty()) return {};
   if (x.size() > y.size()) return y * x;
   return LinkFactor::remembered('*', x, y, [](const Values& few, const Values& many) {
-    Values product;
-    auto other = many.begin();
-    for (const auto& [link, value] : few) {
-      other = std::ranges::lower_bound(other, many.end(), link, {}, &Values::value_type::first);
-      if (other == many.end()) break;
-      if (other->first == link) product.emplace_back(link, value * other->second);
+    Combination product;
+    auto other = many.entries.begin();
+    for (const std::pair<Index, Index>& own : few.entries) {
+      if (other != many.entries.end() && other->first < own.first) {
+        other = std::lower_bound(other, many.entries.end(), std::pair(own.first, Index{0}));
+      }
+      if (other == many.entries.end()) break;
+      if (other->first != own.first) continue;
+      product.add(own.first, own.second, other->second,
+                  [&] { return few.numbers[own.second] * many.numbers[other->second]; });
+      ++other;
     }
-    return product;
+    return product.take();
   });
 }
 
@@ -130,15 +168,20 @@ LinkFactor operator+(const LinkFactor& x, const LinkFactor& y) {
   using Values = LinkFactor::Values;
   if (x.empty() || y.empty()) return x.empty() ? y : x;
   return LinkFactor::remembered('+', x, y, [](const Values& left, const Values& right) {
-    Values total;
-    auto next = left.begin();
-    for (auto [link, value] : right) {
-      for (; next != left.end() && next->first < link; ++next) total.push_back(*next);
-      if (next != left.end() && next->first == link) value += (next++)->second;
-      if (value != 0) total.emplace_back(link, std::move(value));
+    Combination total;
+    auto first = left.entries.begin();
+    auto second = right.entries.begin();
+    while (first != left.entries.end() || second != right.entries.end()) {
+      const Index first_link = first != left.entries.end() ? first->first : no_index;
+      const Index second_link = second != right.entries.end() ? second->first : no_index;
+      const Index i = first_link <= second_link ? (first++)->second : no_index;
+      const Index j = second_link <= first_link ? (second++)->second : no_index;
+      total.add(std::min(first_link, second_link), i, j, [&] {
+        if (i == no_index) return right.numbers[j];
+        return j == no_index ? left.numbers[i] : left.numbers[i] + right.numbers[j];
+      });
     }
-    total.insert(total.end(), next, left.end());
-    return total;
+    return total.take();
   });
 }
 
@@ -146,11 +189,14 @@ LinkFactor LinkFactor::onward() const {
   Shared& own = *shared_;
   if (!own.is_onward) {
     const auto goes_on = [&](const auto& x) { return own.stream.links()[x.first].to != no_index; };
-    own.is_onward = std::ranges::all_of(own.values, goes_on);
+    own.is_onward = std::ranges::all_of(own.values.entries, goes_on);
     if (!*own.is_onward) {
-      Values kept;
-      std::ranges::copy_if(own.values, std::back_inserter(kept), goes_on);
-      own.onward = {own.stream, std::move(kept)};
+      Combination kept;
+      for (const std::pair<Index, Index>& x : own.values.entries) {
+        if (goes_on(x))
+          kept.add(x.first, x.second, 0, [&] { return own.values.numbers[x.second]; });
+      }
+      own.onward = {own.stream, kept.take()};
     }
   }
   return *own.is_onward ? *this : own.onward;

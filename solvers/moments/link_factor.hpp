@@ -13,8 +13,12 @@ namespace rloracle {
 /// factor that every column uses is multiplied and made into a matrix once. For one thread.
 class LinkFactor {
  public:
-  /// The nonzero values, in the order of the links.
-  using Values = std::vector<std::pair<Index, Rational>>;
+  /// The nonzero values. Most recur, at each age of an episode or in each state.
+  struct Values {
+    std::vector<Rational> numbers;
+    /// In the order of the links: a link, and the place of its value among the numbers.
+    std::vector<std::pair<Index, Index>> entries;
+  };
 
   /// 0 on every link.
   LinkFactor() = default;

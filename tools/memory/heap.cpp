@@ -1,6 +1,7 @@
 // A large solve spends a quarter of its time in page faults unless freed memory is used again, and
-// new memory comes in huge pages, which many Linux systems grant only on request. Programs link
-// this; the libraries leave the heap alone.
+// new memory comes in huge pages, which many Linux systems grant only on request. The libraries
+// leave the heap alone. The Python extension asks for huge pages for its own blocks, and only the
+// programs, which define RLORACLE_OWNS_HEAP, change how the whole heap behaves.
 
 #include <atomic>
 #include <cstdint>
@@ -18,16 +19,17 @@ namespace {
 
 constexpr std::uintptr_t page = 4096;
 constexpr std::uintptr_t huge_page = 1 << 21;
-/// The most that glibc allows. Larger blocks still go back to the system when they are freed.
-constexpr int largest_heap_block = 1 << 25;
 
 void ask_for_huge_pages(char* begin, const char* end) {
   begin -= reinterpret_cast<std::uintptr_t>(begin) % page;
   madvise(begin, end - begin, MADV_HUGEPAGE);
 }
 
+#ifdef RLORACLE_OWNS_HEAP
 /// Small jobs stay in the heap's first huge page's worth, and never pay for clearing one.
 char* prepare_heap() {
+  // The most that glibc allows. Larger blocks still go back to the system when they are freed.
+  constexpr int largest_heap_block = 1 << 25;
   mallopt(M_MMAP_THRESHOLD, largest_heap_block);
   mallopt(M_TRIM_THRESHOLD, 8 * largest_heap_block);
   mallopt(M_TOP_PAD, largest_heap_block / 2);
@@ -42,6 +44,9 @@ void follow_heap() {
   known_end.store(end, std::memory_order_relaxed);
   ask_for_huge_pages(begin, end);
 }
+#else
+void follow_heap() {}
+#endif
 
 }  // namespace
 

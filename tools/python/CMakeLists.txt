@@ -15,7 +15,7 @@ endforeach()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(python NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 # exports.map keeps our operator new to this module. It gives plain malloc blocks, as the usual does.
-target_link_libraries(python PRIVATE rloracle_cli rloracle_harness rloracle_heap)
+target_link_libraries(python PRIVATE rloracle_cli rloracle_harness rloracle_huge_pages)
 target_compile_definitions(python PRIVATE RLORACLE_VERSION="${PROJECT_VERSION}")
 target_compile_options(python PRIVATE -O1)  # the time is spent in the libraries
 target_link_options(python PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
