@@ -65,18 +65,21 @@ std::optional<Rational> parse_decimal(std::string_view text) {
   Rational result;
   mpz_set_str(mpq_numref(raw(result)), digits.c_str(), 10);
   if (negative) mpq_neg(raw(result), raw(result));
-  return exponent == 0 ? result : result * power(10, exponent);
+  if (exponent > 0) return result * power(10, exponent);
+  mpz_ui_pow_ui(mpq_denref(raw(result)), 10, -exponent);
+  mpq_canonicalize(raw(result));
+  return result;
 }
 
-/// x times 10^exponent, as a whole number. Nearest sends a tie away from 0.
-Integer rounded(const Rational& x, long exponent, Rounding rounding) {
+/// A quotient times 10^exponent, as a whole number. Nearest sends a tie away from 0.
+Integer rounded(mpz_srcptr above, mpz_srcptr below, long exponent, Rounding rounding) {
   Integer top = power_of_ten(std::max(exponent, 0L));
-  mpz_mul(raw(top), raw(top), mpq_numref(raw(x)));
+  mpz_mul(raw(top), raw(top), above);
   Integer bottom = power_of_ten(std::max(-exponent, 0L));
-  mpz_mul(raw(bottom), raw(bottom), mpq_denref(raw(x)));
+  mpz_mul(raw(bottom), raw(bottom), below);
   if (rounding == Rounding::nearest) {
     top <<= 1;
-    x.sign() < 0 ? top -= bottom : top += bottom;
+    top.sign() < 0 ? top -= bottom : top += bottom;
     mpz_tdiv_q(raw(top), raw(top), raw(bottom <<= 1));
   } else {
     (rounding == Rounding::down ? mpz_fdiv_q : mpz_cdiv_q)(raw(top), raw(top), raw(bottom));
@@ -122,19 +125,27 @@ std::string scaled_decimal(mpz_srcptr scaled, std::size_t places) {
 }
 
 std::string to_decimal(const Rational& x, std::size_t places, Rounding rounding) {
-  return scaled_decimal(raw(rounded(x, static_cast<long>(places), rounding)), places);
+  const Integer scaled =
+      rounded(mpq_numref(raw(x)), mpq_denref(raw(x)), static_cast<long>(places), rounding);
+  return scaled_decimal(raw(scaled), places);
 }
 
 std::string to_significant(const Rational& x, std::size_t digits) {
-  if (x == 0) return "0";
+  return to_significant(mpq_numref(raw(x)), mpq_denref(raw(x)), digits);
+}
+
+std::string to_significant(mpz_srcptr numerator, mpz_srcptr positive_denominator,
+                           std::size_t digits) {
+  if (mpz_sgn(numerator) == 0) return "0";
   const long count = static_cast<long>(digits);
   const Integer too_long = power_of_ten(digits);
   // Starts at or just below the exponent of the leading digit, and rises until the digits fit.
-  long exponent =
-      std::lround(std::floor(static_cast<double>(magnitude_bits(x) - 2) * std::log10(2.0) - 1e-6));
+  const auto least_bits =
+      static_cast<double>(bit_length(numerator) - 1 - bit_length(positive_denominator));
+  long exponent = std::lround(std::floor(least_bits * std::log10(2.0) - 1e-6));
   Integer scaled;
   for (;; ++exponent) {
-    scaled = rounded(x, count - 1 - exponent, Rounding::nearest);
+    scaled = rounded(numerator, positive_denominator, count - 1 - exponent, Rounding::nearest);
     if (abs(scaled) < too_long) break;
   }
   if (exponent >= -5 && exponent < count) return scaled_decimal(raw(scaled), count - 1 - exponent);

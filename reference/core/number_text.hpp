@@ -33,5 +33,7 @@ void append_decimal(std::string& text, mpz_srcptr scaled, std::size_t places);
 
 /// Rounded to `digits` significant digits, for people; takes an exponent far from 1.
 [[nodiscard]] std::string to_significant(const Rational& x, std::size_t digits);
+[[nodiscard]] std::string to_significant(mpz_srcptr numerator, mpz_srcptr positive_denominator,
+                                         std::size_t digits);
 
 }  // namespace rloracle

@@ -23,6 +23,23 @@ class SolveTest(ProgramTest):
         model = self.write("corridor.csv", CORRIDOR)
         return self.run_json("solve", model, "--gamma", "0.9", *options)
 
+    def test_a_short_fraction_is_shown_among_long_ones(self):
+        """By symmetry the middle of this walk is worth half the prize."""
+        leans = [Fraction(k, 1009) for k in range(400, 440)]
+        rights = [*leans, Fraction(1, 2), *(1 - p for p in reversed(leans))]
+        rows = ["state,next_state,probability,reward"]
+        for state, p in enumerate(rights, 1):
+            prize = "-2/3" if state == len(rights) else 0
+            rows += [f"{state},{state + 1},{p},{prize}", f"{state},{state - 1},{1 - p},0"]
+        words = ("solve", self.write("walk.csv", "\n".join(rows)), "--gamma", 1, "--show", "v")
+        shown = [line.split() for line in self.run_program(*words).stdout.splitlines()]
+        cells = {int(line[0]): line[1:] for line in shown if line and line[0].isdigit()}
+        self.assertEqual(cells.pop(41)[0], "-1/3")
+        for state, value in enumerate(self.run_json(*words)["v"]["float"]):
+            if state not in (0, 41, 82):
+                self.assertEqual(cells[state][0], "≈")
+                self.assertAlmostEqual(float(cells[state][1]) / value, 1, delta=1e-5)
+
     def test_json_has_the_documented_shape(self):
         # v(Hall) = 5 and v(Start) = -1 + 0.9 * 5; going left first gives -1 + 0.9 * 3.5.
         result = self.solve("--policy", "optimal")

@@ -1,11 +1,35 @@
 #include "rloracle/cli/value_text.hpp"
 
+#include <utility>
+
 #include "rloracle/core/number_text.hpp"
 
 namespace rloracle::cli {
+namespace {
+
+constexpr long short_denominator_bits = 30;
+
+/// Whether the denominator is short in lowest terms. Euclid's algorithm then ends within a few
+/// steps, since its quotients build that denominator, so a long one costs no gcd.
+bool cancels_to_short(mpz_srcptr top, const Integer& bottom) {
+  Integer larger = bottom;
+  Integer rest;
+  mpz_fdiv_r(raw(rest), top, raw(larger));
+  Integer quotient;
+  for (std::uint64_t built = 1, before = 0; !rest.is_zero(); rest.swap(larger)) {
+    if (bit_length(larger) - bit_length(rest) > short_denominator_bits) return false;
+    mpz_tdiv_qr(raw(quotient), raw(larger), raw(larger), raw(rest));
+    before = std::exchange(built, mpz_get_ui(raw(quotient)) * built + before);
+    if (built >> short_denominator_bits != 0) return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 std::string readable(const Rational& x) {
-  const bool is_short = bit_length(mpq_numref(raw(x))) <= 50 && bit_length(denominator(x)) <= 30;
+  const bool is_short =
+      bit_length(mpq_numref(raw(x))) <= 50 && bit_length(denominator(x)) <= short_denominator_bits;
   if (is_short && 1'000'000'000 % denominator(x) == 0) {
     std::string text = to_decimal(x, 9);
     text.erase(text.find_last_not_of('0') + 1);
@@ -20,7 +44,14 @@ std::vector<std::string> value_cells(std::string_view heading, const EnclosureVe
                                      std::optional<long> places) {
   std::vector<std::string> cells = {std::string(heading)};
   if (!places) {
-    for (const Rational& x : values.midpoints()) cells.push_back(readable(x));
+    for (Index i = 0; i < values.size(); ++i) {
+      const Integer& bottom = values.scale(i).denominator;
+      Integer top;
+      mpz_set(raw(top), values.numerator(i));
+      cells.push_back(cancels_to_short(raw(top), bottom)
+                          ? readable(fraction(top, bottom))
+                          : "≈ " + to_significant(raw(top), raw(bottom), shown_digits));
+    }
     return cells;
   }
   const Integer twice_unit = 2 * power_of_ten(*places);
