@@ -92,10 +92,13 @@ class JsonFeed {
   void withhold_decimals() {
     const char* start = place_ - 2;
     while (start != begin_ && is_in_number(start[-1])) --start;
-    while (is_digit(*place_)) ++place_;
-    const char* stop = place_;
+    const char* exponent = place_;
+    while (is_digit(*exponent)) ++exponent;
+    const char* stop = exponent;
     while (is_in_number(*stop)) ++stop;
     decimal_ = {start, stop};
+    // Under a positive exponent the decimals decide whether it overflows.
+    if (stop == exponent || exponent[1] == '-') place_ = exponent;
   }
 
   [[gnu::always_inline]] void advance() {

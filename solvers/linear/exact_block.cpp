@@ -134,8 +134,9 @@ Fractions solve_block_exactly(const IntegerSystem<Number>& system, const Enclosu
   std::minstd_rand random;
   const double solves = 2 * std::min(bound, most_bits) / 48 + 3;
   return with_enough_precision(system, solves, [&]<class Real>(ApproximateSolver<Real>& solver) {
-    // Wide floats on long entries could take hours to show that no short answer exists.
-    if (!std::is_same_v<Real, double> && bound > 4 * most_bits && bound > 256.0 * system.size()) {
+    // Wide floats on entries of over 1,000 digits could take hours to show that no short answer
+    // exists.
+    if (!std::is_same_v<Real, double> && bound > 4 * most_bits && bound > 4096.0 * system.size()) {
       throw TooLarge("the exact answer is too large");
     }
     return lift_to_fractions(system, b, most_bits, solver, random);

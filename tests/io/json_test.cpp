@@ -48,6 +48,7 @@ BOOST_AUTO_TEST_CASE(values_keep_their_text_and_place) {
   expect_refusal([&] { parse("{\"a\": 1,\n\"a\": 1}"); }, "line 2: the key 'a' is given twice");
   expect_refusal([&] { parse(std::string(100'000, '[')); }, "nested");
   expect_refusal([&] { parse("[1e400]"); }, "double quotes");
+  expect_refusal([&] { parse("[0.09e400]"); }, "'0.09e400' is too large");
   expect_refusal([&] { parse("[1,\n]"); }, "line 2: not valid JSON");
   expect_refusal([&] { parse(std::string("{}\0x", 4)); }, "zero byte");
 }
