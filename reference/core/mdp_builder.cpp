@@ -5,12 +5,14 @@
 #include <map>
 #include <numeric>
 #include <tuple>
+#include <unordered_map>
 
 #include <fmt/format.h>
 
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/model_size.hpp"
 #include "rloracle/core/number_text.hpp"
+#include "rloracle/core/running_sum.hpp"
 
 namespace rloracle {
 namespace {
@@ -103,9 +105,9 @@ void require_unit_sums(const Mdp& mdp) {
       for (const Outcome& outcome : mdp.outcomes(pair)) total += scaled[outcome.probability];
       if (total == scaled.back()) continue;
     }
-    Rational total;
-    for (const Outcome& outcome : mdp.outcomes(pair)) total += mdp.probability(outcome);
-    if (total != 1) {
+    RunningSum sum;
+    for (const Outcome& outcome : mdp.outcomes(pair)) sum.add(mdp.probability(outcome));
+    if (const Rational total = sum.total(); total != 1) {
       throw InputError(fmt::format("the probabilities of {} sum to {}; they must sum to 1",
                                    mdp.describe_pair(pair), to_text(total)));
     }
@@ -113,9 +115,16 @@ void require_unit_sums(const Mdp& mdp) {
 }
 
 /// Leaves in the pool only what the outcomes use, so that a common denominator stays short.
-NumberPool keep_used(const NumberPool& pool, std::vector<Outcome>& outcomes,
-                     Index Outcome::* number) {
+NumberPool keep_used(NumberPool pool, std::vector<Outcome>& outcomes, Index Outcome::* number) {
   constexpr Index unused = std::numeric_limits<Index>::max();
+  // A pool of fractions that are all used, and in their order, is the answer as it stands.
+  Index met = 0;
+  const auto is_in_order = [&](const Outcome& outcome) {
+    if (outcome.*number == met) ++met;
+    return outcome.*number < met;
+  };
+  if (pool.is_exact() && std::ranges::all_of(outcomes, is_in_order) && met == pool.size())
+    return pool;
   NumberPool kept;
   std::vector<Index> renumbered(pool.size(), unused);
   for (Outcome& outcome : outcomes) {
@@ -192,9 +201,9 @@ Mdp MdpBuilder::build() && {
   rows = std::vector<Row>();
   mdp.first_outcome_.push_back(static_cast<Index>(mdp.outcomes_.size()));
   std::partial_sum(mdp.first_pair_.begin(), mdp.first_pair_.end(), mdp.first_pair_.begin());
-  mdp.rewards_ = keep_used(rewards, mdp.outcomes_, &Outcome::reward);
+  mdp.rewards_ = keep_used(std::move(rewards), mdp.outcomes_, &Outcome::reward);
   if (probabilities.is_exact()) {
-    mdp.probabilities_ = keep_used(probabilities, mdp.outcomes_, &Outcome::probability);
+    mdp.probabilities_ = keep_used(std::move(probabilities), mdp.outcomes_, &Outcome::probability);
     require_short_fractions(mdp);
     require_unit_sums(mdp);
   } else {

@@ -6,11 +6,11 @@ namespace rloracle {
 
 Index NumberPool::intern(const Rational& value) {
   const std::size_t hash = std::hash<Rational>{}(value);
-  for (auto [place, end] = by_hash_.equal_range(hash); place != end; ++place) {
-    const Index i = place->second;
-    if (mpq_equal(raw(values_[i]), raw(value)) != 0 && is_exact(i)) return i;
-  }
-  by_hash_.emplace(hash, size());
+  const auto is_it = [&](Index i) {
+    return mpq_equal(raw(values_[i]), raw(value)) != 0 && is_exact(i);
+  };
+  if (const std::optional<Index> known = by_hash_.find(hash, is_it)) return *known;
+  by_hash_.add(hash, size());
   values_.push_back(value);
   return size() - 1;
 }
@@ -21,11 +21,11 @@ Index NumberPool::intern_real(const Real& number) {
 
 Index NumberPool::intern_stand_in(const Real& number, const Rational& value) {
   const std::size_t hash = number.hash() ^ (3 * std::hash<Rational>{}(value));
-  for (auto [place, end] = by_hash_.equal_range(hash); place != end; ++place) {
-    const Index i = place->second;
-    if (!is_exact(i) && same_formula(*reals_[i], number) && values_[i] == value) return i;
-  }
-  by_hash_.emplace(hash, size());
+  const auto is_it = [&](Index i) {
+    return !is_exact(i) && same_formula(*reals_[i], number) && values_[i] == value;
+  };
+  if (const std::optional<Index> known = by_hash_.find(hash, is_it)) return *known;
+  by_hash_.add(hash, size());
   reals_.resize(size());
   reals_.emplace_back(number);
   values_.push_back(value);

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
+#include "rloracle/core/hash_index.hpp"
 #include "rloracle/core/real.hpp"
 
 namespace rloracle {
@@ -31,7 +31,7 @@ class NumberPool {
  private:
   std::vector<Rational> values_;
   std::vector<std::optional<Real>> reals_;  // as far as the last stand-in
-  std::unordered_multimap<std::size_t, Index> by_hash_;
+  HashIndex by_hash_;
 };
 
 }  // namespace rloracle

@@ -1,7 +1,6 @@
 #include "rloracle/io/model_arrays.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -39,34 +38,18 @@ class DistinctNumbers {
   Index operator[](std::size_t k) {
     if (const auto* doubles = std::get_if<0>(&numbers_)) return of_float((*doubles)[k], k);
     if (const auto* floats = std::get_if<1>(&numbers_)) return of_float((*floats)[k], k);
-    return texts_.get(std::get<2>(numbers_)[k], [&] { return intern_(k); });
+    return known_.get(std::get<2>(numbers_)[k], [&] { return intern_(k); });
   }
 
  private:
-  static constexpr Index unknown = std::numeric_limits<Index>::max();
-  static constexpr int slot_bits = 12;
-
-  struct Slot {
-    std::uint64_t bits = 0;
-    Index index = unknown;
-  };
-
   Index of_float(double number, std::size_t k) {
-    const auto bits = std::bit_cast<std::uint64_t>(number);
-    Slot& slot = recent_[(bits ^ bits >> 32) * 0x9e3779b97f4a7c15 >> (64 - slot_bits)];
-    if (slot.index == unknown || slot.bits != bits) {
-      auto place = known_.find(bits);
-      if (place == known_.end()) place = known_.emplace(bits, intern_(k)).first;
-      slot = {bits, place->second};
-    }
-    return slot.index;
+    const std::string_view bytes(reinterpret_cast<const char*>(&number), sizeof(number));
+    return known_.get(bytes, [&] { return intern_(k); });
   }
 
   const NumberArray& numbers_;
   std::function<Index(std::size_t)> intern_;
-  std::vector<Slot> recent_ = std::vector<Slot>(1 << slot_bits);
-  std::unordered_map<std::uint64_t, Index> known_;
-  TextCache texts_;
+  TextCache known_;
 };
 
 /// Throws an Error whose message can follow the number's name.

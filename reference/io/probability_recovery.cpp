@@ -11,6 +11,7 @@
 
 #include "rloracle/core/model_size.hpp"
 #include "rloracle/core/number_text.hpp"
+#include "rloracle/core/running_sum.hpp"
 
 namespace rloracle {
 namespace {
@@ -23,30 +24,8 @@ constexpr long double_digits = 17;
 constexpr std::size_t short_distribution = 100;
 constexpr std::size_t most_remembered = 1 << 16;
 
-Rational float32_epsilon() { return power(2, -23); }
-Rational float64_epsilon() { return power(2, -52); }
-
-/// A sum of fractions whose denominators mostly divide one another, with one gcd at the end.
-class RunningSum {
- public:
-  void add(const Rational& x) {
-    const mpz_srcptr below = mpq_denref(raw(x));
-    if (mpz_divisible_p(raw(bottom_), below) == 0) {
-      mpz_gcd(raw(factor_), raw(bottom_), below);
-      mpz_divexact(raw(factor_), below, raw(factor_));
-      top_ *= factor_;
-      bottom_ *= factor_;
-    }
-    mpz_divexact(raw(factor_), raw(bottom_), below);
-    mpz_addmul(raw(top_), raw(factor_), mpq_numref(raw(x)));
-  }
-  [[nodiscard]] Rational total() const { return fraction(top_, bottom_); }
-
- private:
-  Integer top_;
-  Integer bottom_ = 1;
-  Integer factor_;
-};
+constexpr double float32_epsilon = 0x1p-23;
+constexpr double float64_epsilon = 0x1p-52;
 
 Rational total_of(const std::vector<Rational>& values) {
   RunningSum sum;
@@ -75,11 +54,15 @@ Rational printed_value(Float x) {
 }
 
 /// Whether the number is how a float32 prints, by itself or widened to a double.
-bool prints_float32(const Rational& value) {
-  const double wide = to_double(value);
-  if (wide > 2) return false;
+bool prints_float32(const Rational& value, double wide) {
+  if (std::abs(wide) > 2) return false;
   const auto narrow = static_cast<float>(wide);
-  return narrow == wide || printed_value(narrow) == value;
+  if (narrow == wide) return true;
+  // Reading the float's text back rules out nearly every double, without a fraction.
+  std::array<char, 32> text{};
+  double read = 0;
+  std::from_chars(text.data(), std::to_chars(text.data(), &text.back(), narrow).ptr, read);
+  return read == wide && printed_value(narrow) == value;
 }
 
 /// False only if no fraction with a denominator up to `most` is within `reach` of x, for x from 0
@@ -150,6 +133,10 @@ Index ProbabilityRecovery::add(double value) { return add({to_rational(value), O
 Index ProbabilityRecovery::add(float value) { return add({to_rational(value), Origin::float32}); }
 
 Index ProbabilityRecovery::add(Entry entry) {
+  entry.nearest = to_double(entry.value);
+  entry.may_be_float32 =
+      entry.origin == Origin::float32 || (entry.digits >= rounded_digits && !entry.padded &&
+                                          prints_float32(entry.value, entry.nearest));
   rounded_export_ = rounded_export_ && rounded_fraction(entry);
   ShortEntry& words = short_entries_.emplace_back();
   if (entry.origin < Origin::float32 && entry.digits < spreadsheet_digits && !entry.spells_double &&
@@ -161,29 +148,32 @@ Index ProbabilityRecovery::add(Entry entry) {
   return static_cast<Index>(entries_.size() - 1);
 }
 
-Rational ProbabilityRecovery::tolerance(const Entry& entry) {
-  if (entry.origin == Origin::fraction) return 0;
-  if (entry.origin == Origin::float32) return float32_epsilon();
-  if (entry.digits < rounded_digits) return float64_epsilon();
-  return std::max(power(10, -entry.places), !entry.padded && prints_float32(entry.value)
-                                                ? float32_epsilon()
-                                                : float64_epsilon());
+const ProbabilityRecovery::Tolerance& ProbabilityRecovery::tolerance(const Entry& entry) {
+  const bool is_rounded = entry.origin == Origin::decimal && entry.digits >= rounded_digits;
+  const double epsilon = entry.origin == Origin::fraction ? 0
+                         : entry.may_be_float32           ? float32_epsilon
+                                                          : float64_epsilon;
+  const auto places = is_rounded ? std::optional(entry.places) : std::nullopt;
+  const auto [place, is_new] = tolerances_.try_emplace({epsilon, places});
+  Tolerance& found = place->second;
+  if (!is_new) return found;
+  found.reach = std::max(to_rational(epsilon), places ? power(10, -*places) : Rational());
+  found.nearest = to_double(found.reach);
+  found.most_denominator = found.reach * power_of_ten(14) > 1 ? 1'000 : 1'000'000;
+  return found;
 }
 
 /// The entry itself unless a simple fraction is near.
-Rational ProbabilityRecovery::simplest_near(const Entry& entry) {
+const Rational& ProbabilityRecovery::simplest_near(const Entry& entry) {
   if (entry.simplest) return *entry.simplest;
-  // Most entries of a dense array are near no simple fraction, which words show far sooner.
-  if (entry.origin >= Origin::float32) {
-    const bool narrow = entry.origin == Origin::float32;
-    if (!may_be_near_fraction(to_double(entry.value), narrow ? 0x1p-23 : 0x1p-52,
-                              narrow ? 1e3 : 1e6))
-      return entry.value;
+  if (entry.origin == Origin::fraction) return entry.value;
+  const auto& [reach, rough_reach, most] = tolerance(entry);
+  // Most entries of a dense table are near no simple fraction, which words show far sooner.
+  if (rough_reach < 0.2 / most / most && !may_be_near_fraction(entry.nearest, rough_reach, most)) {
+    return entry.value;
   }
-  const Rational reach = tolerance(entry);
   if (entry.value <= reach) return entry.value;
   const Rational simplest = simplest_between(entry.value - reach, entry.value + reach);
-  const long most = reach * power_of_ten(14) > 1 ? 1'000 : 1'000'000;
   return entry.simplest.emplace(denominator(simplest) <= most ? simplest : entry.value);
 }
 
@@ -192,7 +182,7 @@ Rational ProbabilityRecovery::simplest_near(const Entry& entry) {
 std::optional<Rational> ProbabilityRecovery::rounded_fraction(const Entry& entry) {
   if (entry.digits < spreadsheet_digits || entry.value <= 0 || entry.value > 1) return entry.value;
   const Rational half_unit = power(10, -entry.places) / 2;
-  const Rational reach = half_unit + float64_epsilon();
+  const Rational reach = half_unit + to_rational(float64_epsilon);
   if (entry.value <= reach) return std::nullopt;
   const Rational simplest = simplest_between(entry.value - reach, entry.value + reach);
   if (denominator(simplest) > 100) return std::nullopt;
@@ -203,9 +193,8 @@ std::optional<Rational> ProbabilityRecovery::rounded_fraction(const Entry& entry
 
 Rational ProbabilityRecovery::shortest_decimal(const Entry& entry) {
   if (entry.origin < Origin::float32) return entry.value;
-  const double wide = to_double(entry.value);
-  return entry.origin == Origin::float64 ? printed_value(wide)
-                                         : printed_value(static_cast<float>(wide));
+  return entry.origin == Origin::float64 ? printed_value(entry.nearest)
+                                         : printed_value(static_cast<float>(entry.nearest));
 }
 
 std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out(
@@ -213,7 +202,7 @@ std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out(
   std::vector<Rational> values(entries.size());
   const auto sums_to_one = [&](auto&& candidate) {
     std::ranges::transform(entries, values.begin(),
-                           [&](Index i) { return candidate(entries_[i]); });
+                           [&](Index i) -> decltype(auto) { return candidate(entries_[i]); });
     return total_of(values) == 1;
   };
   bool from_floats = false;
@@ -234,9 +223,10 @@ std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out(
     }
   } else if (total > 2) {
     return std::nullopt;
-  } else if (!sums_to_one(simplest_near) && !(from_floats && sums_to_one(shortest_decimal))) {
+  } else if (!sums_to_one([&](const Entry& x) -> const Rational& { return simplest_near(x); }) &&
+             !(from_floats && sums_to_one(shortest_decimal))) {
     RunningSum slack;
-    for (const Index i : entries) slack.add(tolerance(entries_[i]));
+    for (const Index i : entries) slack.add(tolerance(entries_[i]).reach);
     if (total == 0 || abs(total - 1) > slack.total()) return std::nullopt;
     for (std::size_t k = 0; k < entries.size(); ++k) {
       mpq_div(raw(values[k]), raw(entries_[entries[k]].value), raw(total));
@@ -247,7 +237,9 @@ std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out(
   // Dividing by the sum changes the largest entry most.
   const bool is_rescaled = settled.change == Change::rescaled;
   const Index largest = std::ranges::max(entries, [&](Index i, Index j) {
-    return is_rescaled && entries_[i].value < entries_[j].value;
+    const Entry& x = entries_[i];
+    const Entry& y = entries_[j];
+    return is_rescaled && (x.nearest == y.nearest ? x.value < y.value : x.nearest < y.nearest);
   });
   bool changed = false;
   for (std::size_t k = 0; k < entries.size(); ++k) {
@@ -264,7 +256,7 @@ std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out_narrow
     std::span<const Index> entries) {
   std::vector<Index> narrowed;
   for (const Index i : entries) {
-    const double wide = to_double(entries_[i].value);
+    const double wide = entries_[i].nearest;
     if (entries_[i].value != 0 && entries_[i].origin != Origin::float64) return std::nullopt;
     if (std::abs(wide) > 2 || static_cast<float>(wide) != wide) return std::nullopt;
     narrowed.push_back(entries_[i].value == 0 ? i : add(static_cast<float>(wide)));
@@ -301,7 +293,7 @@ std::optional<ProbabilityRecovery::Settled> ProbabilityRecovery::work_out_printe
   for (Entry& entry : restored) added.push_back(add(std::move(entry)));
   std::optional<Settled> settled = work_out(added);
   if (!settled && from_float32) {
-    for (Index& i : added) i = add(static_cast<float>(to_double(entries_[i].value)));
+    for (Index& i : added) i = add(static_cast<float>(entries_[i].nearest));
     settled = work_out(added);
   }
   rounded_export_ = was_rounded_export;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -53,6 +55,16 @@ class ProbabilityRecovery {
     long significant = 0;
     /// Its last digits are zeros that the text left out, which are no sign of a float32.
     bool padded = false;
+    /// `add` sets these two.
+    double nearest = 0;
+    bool may_be_float32 = false;
+  };
+
+  /// How far an entry may be from what was meant, and how simple that must then be.
+  struct Tolerance {
+    Rational reach;
+    double nearest = 0;
+    int most_denominator = 0;
   };
 
   /// An entry that stands as written wherever its distribution sums to 1, in short numbers.
@@ -70,8 +82,8 @@ class ProbabilityRecovery {
     Change change;
   };
 
-  [[nodiscard]] static Rational tolerance(const Entry& entry);
-  [[nodiscard]] static Rational simplest_near(const Entry& entry);
+  [[nodiscard]] const Tolerance& tolerance(const Entry& entry);
+  [[nodiscard]] const Rational& simplest_near(const Entry& entry);
   [[nodiscard]] static std::optional<Rational> rounded_fraction(const Entry& entry);
   [[nodiscard]] static Rational shortest_decimal(const Entry& entry);
   /// The usual case, in machine words. False if it does not apply.
@@ -87,7 +99,7 @@ class ProbabilityRecovery {
   Index add(Entry entry);
 
   NumberPool& pool_;
-  std::vector<Entry> entries_;
+  std::deque<Entry> entries_;
   std::vector<ShortEntry> short_entries_;
   /// The most significant digits that a decimal has shown.
   long printed_digits_ = 0;
@@ -95,6 +107,8 @@ class ProbabilityRecovery {
   bool rounded_export_ = true;
   /// By the bytes of the entries' numbers: big models repeat a few distributions.
   TextMap<Settled> known_;
+  /// By the float type's epsilon and a rounded decimal's places.
+  std::map<std::pair<double, std::optional<long>>, Tolerance> tolerances_;
   std::size_t recovered_ = 0;
   std::size_t rescaled_ = 0;
   Rational largest_change_;

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <optional>
 
+#include "rloracle/core/hash_index.hpp"
 #include "rloracle/core/labels.hpp"
 
 namespace rloracle {
@@ -16,12 +17,14 @@ class TextCache {
     const Key key = key_of(text);
     const std::uint64_t mix = (key.head * 0x9e3779b97f4a7c15 + key.tail) * 0xff51afd7ed558ccd;
     Slot& slot = recent_[mix >> (64 - slot_bits)];
-    if (slot.key == key && (text.size() <= sizeof(std::uint64_t) * 2 || *slot.text == text)) {
+    if (slot.key == key &&
+        (text.size() <= sizeof(std::uint64_t) * 2 || text_of(slot.item) == text)) {
       return slot.value;
     }
-    const auto place = known_.find(text);
-    if (place == known_.end()) return std::nullopt;
-    slot = {key, &place->first, place->second};
+    const std::optional<Index> item =
+        by_hash_.find(TextHash{}(text), [&](Index k) { return text_of(k) == text; });
+    if (!item) return std::nullopt;
+    slot = {key, *item, values_[*item]};
     return slot.value;
   }
 
@@ -30,7 +33,7 @@ class TextCache {
     if (const std::optional<Index> known = find(text)) [[likely]] {
       return *known;
     }
-    return known_.emplace(text, compute()).first->second;
+    return add(text, compute());
   }
 
  private:
@@ -46,7 +49,7 @@ class TextCache {
   };
   struct Slot {
     Key key;
-    const std::string* text = nullptr;
+    Index item = 0;
     Index value = 0;
   };
 
@@ -65,7 +68,20 @@ class TextCache {
     return text.empty() ? Key{.size = 0} : ends_of<std::uint8_t>(text);
   }
 
-  TextMap<Index> known_;
+  [[nodiscard]] std::string_view text_of(Index item) const {
+    return std::string_view(texts_).substr(bounds_[item], bounds_[item + 1] - bounds_[item]);
+  }
+  Index add(std::string_view text, Index value) {
+    by_hash_.add(TextHash{}(text), static_cast<Index>(values_.size()));
+    bounds_.push_back(texts_.append(text).size());
+    return values_.emplace_back(value);
+  }
+
+  /// End to end.
+  std::string texts_;
+  std::vector<std::size_t> bounds_ = {0};
+  std::vector<Index> values_;
+  HashIndex by_hash_;
   std::array<Slot, 1 << slot_bits> recent_{};
 };
 

@@ -144,12 +144,12 @@ void MatrixBuilder::end_row() {
   for (const Term& term : terms_) {
     if (mpz_divisible_p(raw(common), raw(term.bottom)) == 0) common = lcm(common, term.bottom);
   }
-  for (Term& term : terms_) {
-    if (term.bottom != common) {
-      mpz_divexact(raw(term.bottom), raw(common), raw(term.bottom));
-      term.top *= term.bottom;
-    }
-    rows_.add(term.column, term.top);
+  Integer multiplier;
+  Integer scaled;
+  for (const Term& term : terms_) {
+    mpz_divexact(raw(multiplier), raw(common), raw(term.bottom));
+    mpz_mul(raw(scaled), raw(term.top), raw(multiplier));
+    rows_.add(term.column, scaled);
   }
   rows_.end_row(common);
   terms_.clear();

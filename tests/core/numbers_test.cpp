@@ -6,10 +6,24 @@
 
 #include "rloracle/core/enclosure_vector.hpp"
 #include "rloracle/core/errors.hpp"
+#include "rloracle/core/hash_index.hpp"
 #include "rloracle/core/number_text.hpp"
 #include "support/random_models.hpp"
 
 namespace rloracle {
+
+BOOST_AUTO_TEST_CASE(an_index_finds_every_item_although_hashes_collide) {
+  HashIndex index;
+  const auto hash = [](Index item) { return std::size_t{item} % 700; };
+  const auto find = [&](Index item) {
+    return index.find(hash(item), [&](Index other) { return other == item; });
+  };
+  for (Index item = 0; item < 3000; ++item) {
+    BOOST_TEST_REQUIRE(!find(item));
+    index.add(hash(item), item);
+  }
+  for (Index item = 0; item < 3000; ++item) BOOST_TEST_REQUIRE((find(item) == item));
+}
 
 BOOST_AUTO_TEST_CASE(text_is_read_exactly) {
   BOOST_TEST(parse_number("0.1") == fraction(1, 10));

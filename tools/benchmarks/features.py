@@ -3,6 +3,7 @@
 import json
 import shlex
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -63,6 +64,16 @@ class Inputs:
     def features(self, random: Random) -> Path:
         rows = [f"{state},{_numbers(random, 8)}" for state in range(self.size)]
         return self._table("features", "state," + ",".join(f"f{j}" for j in range(8)), rows)
+
+    def floats(self, random: Random) -> Path:
+        """A dense model in which every probability is a double of its own."""
+        states = round((self.size / 2) ** 0.5)
+        rows = []
+        for state, action in product(range(states), range(2)):
+            weights, reward = [random.random() for _ in range(states)], random.random()
+            total = sum(weights)
+            rows += [f"{state},{action},{k},{x / total},{reward}" for k, x in enumerate(weights)]
+        return self._table("floats", "state,action,next_state,probability,reward", rows)
 
     def claims(self, random: Random) -> Path:
         rows = [
@@ -138,6 +149,7 @@ FEATURES = [
     _solving("discounted values", "{grid3d} --gamma 0.97", 30_000),
     _solving("discounted control", "{inventory} --gamma 0.97 --policy optimal", 20_000),
     _solving("exact values", "{grid} --gamma 0.97 --exact", 2_000),
+    Feature("values from floats", "solve {floats} --gamma 0.9 --digits 30", 50, 200_000, "rows"),
     _solving("total reward", "{acyclic} --gamma 1 --digits 30", 50_000),
     _solving("total reward, control", "{maze} --gamma 1 --policy optimal --digits 30", 20_000),
     _solving("horizon 50, control", "{chain} --gamma 1 --horizon 50 --policy optimal", 20_000),
