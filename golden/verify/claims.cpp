@@ -100,21 +100,24 @@ void Claim::confirm_widened(Index entry, const Ball& truth) const {
           ? std::size_t{mdp_.state_of(entry)} * mdp_.actions().size() + mdp_.action_of(entry)
           : entry;
   const StatedNumber& stated = *values_->numbers[cell];
-  const auto side = [&](const Integer& end, const Integer& top) {
+  // How a stated end compares with the truth's middle, moved by so many radii.
+  const auto side = [&](const Integer& end, long radii) {
+    thread_local Integer top;
+    mpz_mul_si(raw(top), raw(truth.radius), radii);
+    top += truth.middle;
     return compare(end, stated.denominator, top, truth.denominator);
   };
-  thread_local Integer true_end;
   if (!ten_to_digits_) {
-    if (!truth.radius.is_zero() || side(stated.lower, truth.middle) != 0) {
+    if (!truth.radius.is_zero() || side(stated.lower, 0) != 0) {
       refuse(".exact", cell,
              fmt::format("it differs from the true value, about {}, by {}", roughly(truth),
                          roughly(Ball::of(stated) - truth)));
     }
-  } else if (side(stated.lower, (true_end = truth.middle) -= truth.radius) > 0) {
+  } else if (side(stated.lower, -1) > 0) {
     refuse(".lower", cell,
            fmt::format("it is {} above the proven lower bound",
                        roughly(Ball::of(stated).lower() - truth.lower())));
-  } else if (side(stated.upper, (true_end = truth.middle) += truth.radius) < 0) {
+  } else if (side(stated.upper, 1) < 0) {
     refuse(".upper", cell,
            fmt::format("it is {} below the proven upper bound",
                        roughly(truth.upper() - Ball::of(stated).upper())));

@@ -13,7 +13,8 @@ namespace rloracle {
 
 /// Feeds the parser and counts lines, which its SAX interface does not. The parser copies each
 /// character twice, and most of a golden file is digits, so the feed withholds what cannot make the
-/// text invalid: plain ASCII in a string, decimals after the first, and space after a separator.
+/// text invalid: plain ASCII in a string, decimals after the first, space after a separator, and
+/// the plain strings or numbers that follow their like in an array.
 class JsonFeed {
  public:
   /// The string's closing zero ends every search.
@@ -60,10 +61,32 @@ class JsonFeed {
     return true;
   }
 
+  /// After a number in an array, where the parser has read one character more: if that is a comma,
+  /// withholds a short number and its own comma. Returns the number, or nothing.
+  std::string_view take_next_number() {
+    constexpr std::ptrdiff_t longest = 40;
+    if (last_ != ',') return {};
+    const char* stop = place_ + (*place_ == '-' ? 1 : 0);
+    if (!is_digit(*stop)) return {};
+    stop = *stop == '0' ? stop + 1 : after_digits(stop);
+    if (stop[0] == '.' && is_digit(stop[1])) stop = after_digits(stop + 1);
+    if (stop[0] == 'e' && stop[1] == '-' && is_digit(stop[2])) stop = after_digits(stop + 2);
+    const std::string_view number(place_, stop);
+    if (*stop != ',' || stop - place_ > longest || number == "-0") return {};
+    line_ += std::exchange(line_ends_, 0);
+    place_ = after_space(stop + 1, line_ends_);
+    return number;
+  }
+
  private:
   static bool is_digit(char c) { return c >= '0' && c <= '9'; }
   static bool is_in_number(char c) {
     return is_digit(c) || c == '-' || c == '+' || c == 'e' || c == 'E';
+  }
+
+  static const char* after_digits(const char* place) {
+    while (is_digit(*place)) ++place;
+    return place;
   }
 
   static const char* after_space(const char* place, std::uint32_t& lines) {
@@ -92,8 +115,7 @@ class JsonFeed {
   void withhold_decimals() {
     const char* start = place_ - 2;
     while (start != begin_ && is_in_number(start[-1])) --start;
-    const char* exponent = place_;
-    while (is_digit(*exponent)) ++exponent;
+    const char* exponent = after_digits(place_);
     const char* stop = exponent;
     while (is_in_number(*stop)) ++stop;
     decimal_ = {start, stop};

@@ -23,7 +23,8 @@ void require_json_size(std::size_t bytes, std::string_view name) {
 class JsonValue::Builder {
  public:
   explicit Builder(Document& document) : document_(document), feed_(document.source) {
-    document_.nodes.reserve(std::min(document.source.size() / 6, most_listed));
+    // Untouched room is free, and moving the nodes would double their memory.
+    document_.nodes.reserve(std::min(document.source.size() / 2, most_values) + 1);
     nlohmann::json::sax_parse(JsonFeed::Cursor{&feed_}, JsonFeed::Cursor{}, this);
     // The parser takes a zero byte for the end of its input.
     if (feed_.last() == '\0') fail_at(document_.name, line(), "not valid JSON: a zero byte");
@@ -32,14 +33,15 @@ class JsonValue::Builder {
 
   bool null() { return add(Kind::null, 0, 0); }
   bool boolean(bool flag) { return add(Kind::boolean, 0, flag ? 1 : 0); }
-  bool number_integer(std::int64_t x) { return scalar(Kind::number, fmt::format_int(x).c_str()); }
-  bool number_unsigned(std::uint64_t x) { return scalar(Kind::number, fmt::format_int(x).c_str()); }
+  bool number_integer(std::int64_t x) { return whole(fmt::format_int(x)); }
+  bool number_unsigned(std::uint64_t x) { return whole(fmt::format_int(x)); }
   bool number_float(double /*nearest*/, const std::string& text) {
-    return has_mark(text) ? withheld(Kind::number, feed_.decimal()) : scalar(Kind::number, text);
+    has_mark(text) ? withheld(Kind::number, feed_.decimal()) : scalar(Kind::number, text);
+    return take_numbers();
   }
   bool string(const std::string& text) {
     key(text);
-    if (open_.empty() || pending_[open_.back()].kind != Kind::array) return true;
+    if (!is_in_array()) return true;
     while (feed_.take_next_string()) withheld(Kind::string, feed_.plain_string());
     return true;
   }
@@ -96,7 +98,7 @@ class JsonValue::Builder {
   }
 
   [[gnu::always_inline]] bool add(Kind kind, std::size_t first, std::size_t size) {
-    if (pending_.size() >= most_listed || document_.nodes.size() >= most_values) {
+    if (pending_.size() >= most_listed || document_.nodes.size() + pending_.size() >= most_values) {
       refuse_more_values();
     }
     pending_.push_back(Node{static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(size),
@@ -112,6 +114,24 @@ class JsonValue::Builder {
     const std::size_t first = document_.source.size() + document_.decoded.size();
     document_.decoded += text;
     return add(kind, first, text.size());
+  }
+
+  [[nodiscard]] bool is_in_array() const {
+    return !open_.empty() && pending_[open_.back()].kind == Kind::array;
+  }
+
+  bool whole(const fmt::format_int& digits) {
+    scalar(Kind::number, {digits.data(), digits.size()});
+    return take_numbers();
+  }
+
+  bool take_numbers() {
+    while (is_in_array()) {
+      const std::string_view number = feed_.take_next_number();
+      if (number.empty()) break;
+      withheld(Kind::number, number);
+    }
+    return true;
   }
 
   bool open(Kind kind) {

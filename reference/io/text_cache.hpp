@@ -57,8 +57,8 @@ class TextCache {
   [[gnu::always_inline]] static Key ends_of(std::string_view text) {
     Part head = 0;
     Part tail = 0;
-    std::memcpy(&head, text.data(), sizeof(Part));
-    std::memcpy(&tail, text.data() + text.size() - sizeof(Part), sizeof(Part));
+    std::memcpy(&head, &text.front(), sizeof(Part));
+    std::memcpy(&tail, &text[text.size() - sizeof(Part)], sizeof(Part));
     return {head, tail, text.size()};
   }
   [[gnu::always_inline]] static Key key_of(std::string_view text) {
