@@ -161,7 +161,7 @@ class Replay(LogTest):
 class CoarseTables(LogTest):
     """TD(0) with step 1/2 at γ = 1/2, once through a chain of three states."""
 
-    def judge(self, rewards, initial, final, status):
+    def command(self, rewards, initial, final):
         steps = [(s, 0, r, s + 1, int(s == 2), 0) for s, r in enumerate(rewards)]
         model = [(s, a, z, 1, r, ends) for s, a, r, z, ends, _ in steps]
         self.table("chain.csv", "state,action,next_state,probability,reward,terminated", model)
@@ -169,7 +169,17 @@ class CoarseTables(LogTest):
         for name, values in [("initial", initial), ("final", final)]:
             files += [f"--{name}", self.table(name, "state,value", enumerate(values))]
         learner = ["--learner", "td0", "--step-size", 0.5, "--gamma", 0.5]
-        return self.run_json("replay", "chain.csv", *files, *learner, status=status)
+        return ["replay", "chain.csv", *files, *learner]
+
+    def judge(self, rewards, initial, final, status):
+        return self.run_json(*self.command(rewards, initial, final), status=status)
+
+    def test_a_failure_without_a_name_points_to_the_check_for_variants(self):
+        task = [0.5, 0.25, 1], [0.81234, 0.93456, 0.75678]
+        unnamed = self.run_program(*self.command(*task, [1.0, 0.9, 0.9]), status=1)
+        self.assertIn("with accuracy", unnamed.stdout)
+        undecided = self.run_program(*self.command(*task, [0.9, 0.8, 0.9]), status=3)
+        self.assertNotIn("with accuracy", undecided.stdout)
 
     def test_a_table_printed_without_decimals_does_not_fail(self):
         task = [1001, 2003, 3007], [0, 0, 0]  # gives 500.5, 1001.5, 1503.5
