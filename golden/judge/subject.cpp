@@ -9,6 +9,7 @@
 #include "rloracle/findings/findings.hpp"
 #include "rloracle/format/layout.hpp"
 #include "rloracle/io/json_value.hpp"
+#include "rloracle/io/model_json.hpp"
 #include "rloracle/solve/solve.hpp"
 
 namespace rloracle {

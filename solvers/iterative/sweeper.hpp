@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "rloracle/control/choices.hpp"
+#include "rloracle/core/policy.hpp"
 
 namespace rloracle::iterative {
 

@@ -4,6 +4,7 @@
 
 #include <boost/multiprecision/mpfr.hpp>
 
+#include "rloracle/core/accuracy.hpp"
 #include "rloracle/core/errors.hpp"
 #include "rloracle/core/rounded_inputs.hpp"
 #include "rloracle/rollouts/step_means.hpp"
