@@ -111,6 +111,19 @@ void Ball::add(const Rational& weight, const Rational& x) {
   accumulate(*this, term, 1);
 }
 
+void Ball::add_product(const Ball& x, const Ball& y) {
+  if (x.is_zero() || y.is_zero()) return;
+  Ball& term = scratch_term();
+  thread_local Integer size;
+  mpz_mul(raw(term.middle), raw(x.middle), raw(y.middle));
+  mpz_mul(raw(term.denominator), raw(x.denominator), raw(y.denominator));
+  mpz_abs(raw(size), raw(x.middle));
+  mpz_mul(raw(term.radius), raw(size += x.radius), raw(y.radius));
+  mpz_abs(raw(size), raw(y.middle));
+  mpz_addmul(raw(term.radius), raw(x.radius), raw(size));
+  accumulate(*this, term, 1);
+}
+
 Ball& Ball::operator+=(const Ball& x) {
   accumulate(*this, x, 1);
   return *this;
@@ -140,14 +153,8 @@ void Ball::round_to(const Integer& grid) {
 }
 
 Ball operator*(const Ball& x, const Ball& y) {
-  if (x.is_zero() || y.is_zero()) return {};
-  Ball product{x.middle * y.middle, 0, x.denominator * y.denominator};
-  if (x.radius.is_zero() && y.radius.is_zero()) return product;
-  thread_local Integer size;
-  mpz_abs(raw(size), raw(x.middle));
-  mpz_mul(raw(product.radius), raw(size += x.radius), raw(y.radius));
-  mpz_abs(raw(size), raw(y.middle));
-  mpz_addmul(raw(product.radius), raw(x.radius), raw(size));
+  Ball product;
+  product.add_product(x, y);
   return product;
 }
 

@@ -44,6 +44,7 @@ struct Ball {
   /// Adds weight · x.
   void add(const Rational& weight, const Ball& x);
   void add(const Rational& weight, const Rational& x);
+  void add_product(const Ball& x, const Ball& y);
   Ball& operator+=(const Ball& x);
   Ball& operator-=(const Ball& x);
   Ball& operator*=(const Rational& factor);

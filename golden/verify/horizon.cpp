@@ -1,5 +1,6 @@
 #include "rloracle/format/layout.hpp"
 #include "rloracle/verify/claims.hpp"
+#include "rloracle/verify/grid_steps.hpp"
 #include "rloracle/verify/truth.hpp"
 
 namespace rloracle::verifier {
@@ -20,11 +21,16 @@ class HorizonRecursion {
     truth.v.resize(mdp_.state_count());
     if (question_.quantities.contains(Quantity::variance)) truth.variance = truth.v;
     if (question_.quantities.contains(Quantity::episode_length)) truth.episode_length = truth.v;
+    std::optional<GridSteps> grid_steps = GridSteps::of(mdp_, question_, grid_);
     std::vector<Balls> by_steps_left;
     for (std::size_t step = 0; step < horizon; ++step) {
       if (gradients) by_steps_left.push_back(truth.v);
-      truth.later_v = std::move(truth.v);
-      truth.v = step_back(truth.later_v);
+      truth.later_v.swap(truth.v);
+      if (grid_steps) {
+        grid_steps->step_back(truth.later_v, truth.v);
+      } else {
+        truth.v = step_back(truth.later_v);
+      }
       advance(truth.variance, [&](Index state) {
         return policy_variance(mdp_, question_.discount, question_.policy.value(), state,
                                truth.v[state], truth.later_v, truth.variance);
@@ -46,9 +52,9 @@ class HorizonRecursion {
         truth.occupancy[state] += shortened(here[state]);
         if (!gradients) return;
         for (const Index pair : mdp_.pairs(state)) {
-          const Ball q = action_value(mdp_, question_.discount, pair, by_steps_left[left - 1]);
-          Ball term = here[state] * (q - by_steps_left[left][state]);
-          truth.summed_advantage[pair] += shortened(term);
+          thread_local Ball q;
+          set_action_value(q, mdp_, question_.discount, pair, by_steps_left[left - 1]);
+          truth.summed_advantage[pair].add_product(here[state], q -= by_steps_left[left][state]);
         }
       });
       here = inflow(mdp_, question_.discount, *question_.policy, here);

@@ -2,6 +2,7 @@
 
 #include "rloracle/verify/ball.hpp"
 #include "rloracle/verify/graph.hpp"
+#include "rloracle/verify/grid_steps.hpp"
 #include "rloracle/verify/three_words.hpp"
 #include "support/random_models.hpp"
 
@@ -65,6 +66,55 @@ BOOST_AUTO_TEST_CASE(three_words_agree_with_integers_of_any_length) {
     sum.divide(static_cast<std::int64_t>(divisor));
     BOOST_TEST_REQUIRE(static_cast<Integer>(sum) == (start + factor * x) / divisor);
   }
+}
+
+/// One step more, in plain fractions.
+std::vector<Rational> stepped_back(const Mdp& mdp, const Question& question,
+                                   const std::vector<Rational>& later) {
+  std::vector<Rational> v(later.size());
+  for (Index pair = 0; pair < mdp.pair_count(); ++pair) {
+    Rational q;
+    for (const Outcome& outcome : mdp.outcomes(pair)) {
+      const Rational next = outcome.terminated ? 0 : question.discount * later[outcome.next_state];
+      q += mdp.probability(outcome) * (mdp.reward(outcome) + next);
+    }
+    Rational& own = v[mdp.state_of(pair)];
+    if (question.policy) {
+      own += (*question.policy)[pair] * q;
+    } else {
+      own = pair == mdp.pairs(mdp.state_of(pair)).front() ? q : std::max(own, q);
+    }
+  }
+  return v;
+}
+
+BOOST_AUTO_TEST_CASE(steps_on_a_coarse_grid_keep_the_true_values_within_their_radii) {
+  Draws draws(4);
+  int tried = 0;
+  for (int trial = 0; trial < 1500; ++trial) {
+    const Mdp mdp = random_mdp(draws, {.states = 5, .most_actions = 3, .most_outcomes = 2});
+    Question question{.discount = fraction(draws.between(0, 4), 4)};
+    if (trial % 2 == 0) question.policy = random_policy(draws, mdp);
+    question.horizon = 6;
+    std::optional<Integer> grid;  // exact without one
+    if (trial % 7 > 0) grid = Integer(1) << (trial % 7 - 1);
+    auto steps = verifier::GridSteps::of(mdp, question, grid);
+    if (!steps) continue;
+    ++tried;
+    std::vector<Rational> truth(mdp.state_count());
+    verifier::Balls v(truth.size());
+    verifier::Balls later;
+    for (int step = 1; step <= 6; ++step) {
+      later.swap(v);
+      steps->step_back(later, v);
+      truth = stepped_back(mdp, question, truth);
+      for (Index state = 0; state < truth.size(); ++state) {
+        BOOST_TEST_REQUIRE(ends_of(v[state]).contains(truth[state]));
+        BOOST_TEST_REQUIRE(v[state].radius <= (grid ? 2 * step : 0));
+      }
+    }
+  }
+  BOOST_TEST(tried > 1000);
 }
 
 /// A state is in an end component exactly when it is in a closed class of some choice of pairs.

@@ -162,6 +162,8 @@ FEATURES = [
     Feature("iterate --improve", "iterate {garnet} --gamma 0.95 --improve", 10, 20_000),
     *_golden("values", f"{{grid3d}} {_FROM_START}", 20_000),
     *_golden("control", "{chain} --gamma 0.95 --policy optimal", 30_000),
+    *_golden("horizon 50", "{chain} --gamma 1 --horizon 50 --policy optimal", 20_000),
+    *_golden("total reward", "{acyclic} --gamma 1 --digits 30", 50_000),
     *_golden("average reward", "{garnet} --average --digits 30", 20_000),
     Feature("plan, return", "plan {case} --gamma 0.9 --estimator return", 10, 3_000),
     Feature(
