@@ -7,8 +7,8 @@
 namespace rloracle::verifier {
 
 /// A horizon's steps for the values, as multiples of one 1 / grid, where the discount and the
-/// probabilities have a common denominator of one word. They take a tenth of the time of sums of
-/// balls.
+/// probabilities have a common denominator of one word. Unlike sums of balls, they never
+/// join denominators.
 class GridSteps {
  public:
   /// Without a grid the steps are exact, and each refines the grid by that denominator. Empty if it

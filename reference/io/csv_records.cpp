@@ -7,6 +7,13 @@
 #include <fmt/format.h>
 
 namespace rloracle {
+namespace {
+
+void make_room(auto& list, std::size_t size) {
+  if (list.size() < size) list.resize(size);
+}
+
+}  // namespace
 
 CsvRecords::CsvRecords(char delimiter, std::size_t first_line)
     : parser_(std::make_unique<csv_parser>()) {
@@ -20,9 +27,6 @@ CsvRecords::~CsvRecords() { csv_free(parser_.get()); }
 
 void CsvRecords::split(std::string_view piece) {
   // Room for all that the piece can yield, so that no callback throws through libcsv, which is C.
-  const auto make_room = [](auto& list, std::size_t size) {
-    if (list.size() < size) list.resize(size);
-  };
   make_room(found_.characters,
             characters_used_ + csv_get_buffer_size(parser_.get()) + piece.size());
   make_room(found_.bounds, found_.cells + piece.size() + 2);
@@ -53,8 +57,8 @@ void CsvRecords::take_rows() {
   const std::uint32_t start = at_hand_.bounds[first];
   found_.cells = at_hand_.cells - first;
   characters_used_ -= start;
-  found_.characters.resize(std::max(found_.characters.size(), characters_used_));
-  found_.bounds.resize(std::max(found_.bounds.size(), found_.cells + 1));
+  make_room(found_.characters, characters_used_);
+  make_room(found_.bounds, found_.cells + 1);
   std::copy_n(at_hand_.characters.begin() + start, characters_used_, found_.characters.begin());
   for (std::size_t k = 1; k <= found_.cells; ++k) {
     found_.bounds[k] = at_hand_.bounds[first + k] - start;

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "rloracle/core/number_pool.hpp"
 #include "rloracle/linear/solve.hpp"
 
 namespace rloracle {
@@ -32,19 +33,13 @@ ChainSums::ChainSums(const EpisodeStream& stream, const Accuracy& accuracy)
     : stream_(stream), accuracy_(accuracy), sums_{{{}, true}} {}
 
 Factor ChainSums::factor(const std::function<Rational(const Link&)>& value) const {
-  // Few numbers recur often, so looking among the latest finds most of them.
-  constexpr std::size_t most_compared = 16;
-  Factor::Values values;
-  std::vector<Rational>& numbers = values.numbers;
+  NumberPool numbers;
+  std::vector<std::pair<Index, Index>> entries;
   for (Index i = 0; i < stream_.links().size(); ++i) {
-    Rational x = value(stream_.links()[i]);
-    if (x.is_zero()) continue;
-    auto place = static_cast<Index>(numbers.size() - std::min(numbers.size(), most_compared));
-    while (place < numbers.size() && mpq_equal(raw(numbers[place]), raw(x)) == 0) ++place;
-    if (place == numbers.size()) numbers.push_back(std::move(x));
-    values.entries.emplace_back(i, place);
+    const Rational x = value(stream_.links()[i]);
+    if (!x.is_zero()) entries.emplace_back(i, numbers.intern(x));
   }
-  return {stream_, std::move(values)};
+  return {stream_, {numbers.values(), std::move(entries)}};
 }
 
 ChainSums::Terms ChainSums::scaled(const Factor& factor, const Terms& terms) {

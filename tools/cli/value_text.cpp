@@ -46,11 +46,10 @@ std::vector<std::string> value_cells(std::string_view heading, const EnclosureVe
   if (!places) {
     for (Index i = 0; i < values.size(); ++i) {
       const Integer& bottom = values.scale(i).denominator;
-      Integer top;
-      mpz_set(raw(top), values.numerator(i));
-      cells.push_back(cancels_to_short(raw(top), bottom)
-                          ? readable(fraction(top, bottom))
-                          : "≈ " + to_significant(raw(top), raw(bottom), shown_digits));
+      const IntegerView top = values.numerator(i);
+      cells.push_back(cancels_to_short(top, bottom)
+                          ? readable(values[i].midpoint())
+                          : "≈ " + to_significant(top, raw(bottom), shown_digits));
     }
     return cells;
   }
